@@ -1,0 +1,5 @@
+"""Tables as people save them: CSV with any common separator, or xlsx, with titles and empty rows."""
+
+from sheets.reading import Row, SheetError, Table, read
+
+__all__ = ["Row", "SheetError", "Table", "read"]

@@ -1,0 +1,7 @@
+"""Frames in, people and events out. Nothing here knows about Django."""
+
+import os
+
+# ONNX Runtime reads this once, on import; its Python switch comes too late.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

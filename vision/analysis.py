@@ -1,0 +1,92 @@
+"""Runs the live pipeline over a video file."""
+
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from vision import annotate
+from vision.errors import VideoError
+from vision.frames import Frame
+from vision.persistence import Alert
+from vision.pipeline import Eyes, Look, Pipeline
+from vision.settings import Settings
+from vision.types import Image
+from vision.video import VideoFile, VideoWriter
+
+FrameHook = Callable[[Frame, "Analysis"], None]
+
+
+@dataclass
+class Analysis:
+    looks: list[Look] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
+    duration_s: float = 0.0
+    cpu_s: float = 0.0
+    error: str = ""
+    """Why the file could not be read to its end. What was found before that still stands."""
+
+    @property
+    def blind_s(self) -> float:
+        """How much of the file was too dark or too plain to judge."""
+        edges = [*(min(look.time_s, self.duration_s) for look in self.looks), self.duration_s]
+        return sum(b - a for look, (a, b) in zip(self.looks, pairwise(edges), strict=True) if look.blind)
+
+    def summary(self) -> dict[str, Any]:
+        alerts = [
+            {
+                "kind": alert.kind.value,
+                "down_at_s": round(alert.down_at_s, 2),
+                "alert_at_s": round(alert.alert_at_s, 2),
+                "after_end": alert.alert_at_s > self.duration_s,
+            }
+            for alert in self.alerts
+        ]
+        if self.error:
+            return {"error": self.error} | ({"alerts": alerts} if alerts else {})
+        return {
+            "duration_s": round(self.duration_s, 2),
+            "cpu_s": round(self.cpu_s, 3),
+            "looks": len(self.looks),
+            "blind_s": round(self.blind_s, 2),
+            "alerts": alerts,
+        }
+
+
+def analyse(
+    path: Path,
+    detector: Eyes,
+    settings: Settings | None = None,
+    *,
+    annotated_path: Path | None = None,
+    on_frame: FrameHook | None = None,
+) -> Analysis:
+    started_s = time.process_time()
+    video, pipeline, analysis = VideoFile(path), Pipeline(detector, settings), Analysis()
+    try:
+        video.check()
+        with VideoWriter(annotated_path) if annotated_path else nullcontext() as writer:
+            for frame in video.as_camera():
+                if look := pipeline.step(frame):
+                    analysis.looks.append(look)
+                    analysis.alerts += look.alerts
+                if on_frame:
+                    on_frame(frame, analysis)
+                if writer:
+                    writer.write(_picture(frame, analysis), frame.time_s)
+    except VideoError as error:
+        analysis.error = str(error)
+    analysis.duration_s, analysis.cpu_s = video.duration_s, time.process_time() - started_s
+    return analysis
+
+
+def _picture(frame: Frame, analysis: Analysis) -> Image:
+    look, banner = analysis.looks[-1], ""
+    if look.blind:
+        banner = "CANNOT SEE"
+    elif look.alerting:
+        banner = f"ALERT: {analysis.alerts[-1].kind.replace('_', ' ')}"
+    return annotate.annotated(frame.image, look.people, banner)

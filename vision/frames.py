@@ -1,0 +1,42 @@
+"""A decoded frame and its time. Pixels are converted only when someone asks for them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import av
+import numpy as np
+
+from vision.types import Image
+
+_IMAGE_SIDE_PX = 960
+_THUMBNAIL_SIDE_PX = 96
+
+
+@dataclass(frozen=True)
+class Frame:
+    time_s: float
+    source: av.VideoFrame
+    pixel_aspect: float = 1.0
+    held: bool = False
+    """True for the repeats of a file's last frame."""
+
+    @cached_property
+    def image(self) -> Image:
+        return self._convert(_IMAGE_SIDE_PX, "rgb24")
+
+    @cached_property
+    def thumbnail(self) -> Image:
+        """Small and grey."""
+        return self._convert(_THUMBNAIL_SIDE_PX, "gray")
+
+    def _convert(self, side_px: int, pixel_format: str) -> Image:
+        width, height = self.source.width * self.pixel_aspect, self.source.height
+        scale = min(side_px / max(width, height), 1)
+        pixels = self.source.to_ndarray(
+            width=max(round(width * scale / 2), 1) * 2,
+            height=max(round(height * scale / 2), 1) * 2,
+            format=pixel_format,
+            interpolation="AREA",
+            threads=1,
+        )
+        return np.ascontiguousarray(np.rot90(pixels, round(self.source.rotation / 90)), np.uint8)

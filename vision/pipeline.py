@@ -1,0 +1,111 @@
+"""One camera's path from frames to alerts: motion gate, detector, tracks, persistence."""
+
+import math
+import uuid
+from dataclasses import dataclass
+from typing import Protocol
+
+from vision import motion
+from vision.frames import Frame
+from vision.persistence import Alert, Kind, Recovery
+from vision.settings import Settings
+from vision.tracking import Track, Tracker
+from vision.types import Image, Person
+
+LOOK_EVERY_S = 0.5
+RECHECK_EVERY_S = 5.0
+_GATE_EVERY_S = 0.2
+_SHOWN_CONFIDENCE = 0.4
+
+
+class Eyes(Protocol):
+    def look(self, image: Image) -> list[Person]: ...
+
+
+@dataclass(frozen=True)
+class Look:
+    time_s: float
+    people: tuple[Person, ...]
+    floor_score: float
+    """The highest of anyone in the picture."""
+    someone_down: bool
+    alerting: bool
+    """Someone who raised an alert has not been seen to get up."""
+    blind: bool
+    """Too dark or too plain to judge. No people then does not mean an empty room."""
+    alerts: tuple[Alert, ...]
+    recoveries: tuple[Recovery, ...]
+
+
+class Pipeline:
+    def __init__(self, detector: Eyes, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()
+        self._detector = detector
+        self._tracker = Tracker()
+        self._looked_at_s = -math.inf
+        self._gated_at_s = -math.inf
+        self._last_thumbnail: Image | None = None
+
+    @property
+    def is_deciding(self) -> bool:
+        recent = (t for t in self._tracker.tracks if self._looked_at_s - t.seen_at_s < RECHECK_EVERY_S)
+        return any(track.watch.is_deciding for track in recent)
+
+    def step(self, frame: Frame) -> Look | None:
+        return self.look(frame) if self.wants_look(frame) else None
+
+    def wants_look(self, frame: Frame) -> bool:
+        """Compares with the frame last looked at, so that slow movement adds up."""
+        since_s = frame.time_s - self._looked_at_s + 1e-6
+        if since_s < LOOK_EVERY_S:
+            return False
+        if self._last_thumbnail is None or since_s >= RECHECK_EVERY_S or self.is_deciding:
+            return True
+        if frame.time_s - self._gated_at_s < _GATE_EVERY_S:
+            return False
+        self._gated_at_s = frame.time_s
+        return motion.has_moved(self._last_thumbnail, frame.thumbnail)
+
+    def look(self, frame: Frame) -> Look:
+        time_s = frame.time_s
+        people = self._detector.look(frame.image)
+        self._looked_at_s, self._last_thumbnail = time_s, frame.thumbnail
+        self._tracker.update(people, time_s)
+        alerts, recoveries = [], []
+        for track in self._tracker.tracks:
+            person = track.person if track.seen_at_s == time_s else None
+            event = track.watch.update(person, time_s, self.settings)
+            if isinstance(event, Alert) and not self._adopts_alert(track, event):
+                alerts.append(event)
+            elif isinstance(event, Recovery) and not self._tracks_of(event.alert_id):
+                recoveries.append(event)
+        return Look(
+            time_s=time_s,
+            people=tuple(person for person in people if person.confidence >= _SHOWN_CONFIDENCE),
+            floor_score=max((person.floor_score for person in people), default=0.0),
+            someone_down=any(track.watch.is_down for track in self._tracker.tracks),
+            alerting=any(track.watch.alert for track in self._tracker.tracks),
+            blind=motion.is_blind(frame.thumbnail),
+            alerts=tuple(alerts),
+            recoveries=tuple(recoveries),
+        )
+
+    def dismiss(self, alert_id: uuid.UUID) -> None:
+        """The incident is closed: once its person is out of sight, stop keeping their place."""
+        for track in self._tracks_of(alert_id):
+            track.watch.dismissed = True
+
+    def _tracks_of(self, alert_id: uuid.UUID) -> list[Track]:
+        return [t for t in self._tracker.tracks if t.watch.alert and t.watch.alert.id == alert_id]
+
+    def _adopts_alert(self, track: Track, alert: Alert) -> bool:
+        """One body seen as two, or a helper kneeling over it, belongs to the alert already raised."""
+        for other in self._tracker.tracks:
+            if other is track or not other.watch.alert or alert.alert_at_s - other.seen_at_s > 15:
+                continue
+            if other.watch.dismissed and alert.kind is Kind.FALL:
+                continue  # What staff dismissed may be a heap of clothes, and someone has now fallen on it.
+            if max(alert.box.share_in(other.person.box), other.person.box.share_in(alert.box)) > 0.3:
+                track.watch.alert, track.watch.dismissed = other.watch.alert, other.watch.dismissed
+                return True
+        return False

@@ -1,0 +1,64 @@
+"""Follows people from one look to the next."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from vision.persistence import FloorWatch
+from vision.types import Box, Person
+
+_START_CONFIDENCE = 0.3
+_FORGET_AFTER_S = 8.0
+_FORGET_FALLEN_AFTER_S = 600.0
+_FALLEN_KEEPS_PLACE_S = 15.0
+_MAX_STEP_BODY_LENGTHS = 1.1
+
+
+@dataclass(eq=False)
+class Track:
+    person: Person
+    seen_at_s: float
+    watch: FloorWatch = field(default_factory=FloorWatch)
+
+    def is_forgotten(self, time_s: float) -> bool:
+        """Someone who raised an alert is remembered, so that finding them again raises no second one."""
+        fallen = self.watch.alert is not None and not self.watch.dismissed
+        return time_s - self.seen_at_s > (_FORGET_FALLEN_AFTER_S if fallen else _FORGET_AFTER_S)
+
+
+def _distance(a: Box, b: Box) -> float:
+    """Between the centres, in body lengths."""
+    return math.dist(a.centre, b.centre) / max(a.width, a.height, b.width, b.height, 1e-6)
+
+
+def _affinity(track: Track, person: Person, time_s: float) -> float | None:
+    """Higher is a better match; None is no match."""
+    overlap, distance = track.person.box.iou(person.box), _distance(track.person.box, person.box)
+    unseen_s = time_s - track.seen_at_s
+    if distance > _MAX_STEP_BODY_LENGTHS or (track.watch.is_down and distance > 0.6 and not overlap):
+        return None
+    if unseen_s > _FALLEN_KEEPS_PLACE_S:
+        # Long lost, so last in line: a new fall on the same spot must raise its own alert.
+        return overlap - 10 if overlap > 0.2 else None
+    return overlap - distance + 0.5 * min(person.confidence, track.person.confidence)
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+
+    def update(self, people: Sequence[Person], time_s: float) -> None:
+        """Afterwards, the tracks that were seen have `seen_at_s == time_s`."""
+        self.tracks = [track for track in self.tracks if not track.is_forgotten(time_s)]
+        pairs = [
+            (affinity, track, index)
+            for track in self.tracks
+            for index, person in enumerate(people)
+            if (affinity := _affinity(track, person, time_s)) is not None
+        ]
+        unmatched, matched = dict(enumerate(people)), set()
+        for _, track, index in sorted(pairs, key=lambda pair: -pair[0]):
+            if index in unmatched and track not in matched:
+                track.person, track.seen_at_s = unmatched.pop(index), time_s
+                matched.add(track)
+        self.tracks += [Track(p, time_s) for p in unmatched.values() if p.confidence >= _START_CONFIDENCE]

@@ -1,0 +1,1 @@
+"""Rebuilds the shipped heads. The only part of Fallwatch that needs torch."""
