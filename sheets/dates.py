@@ -35,7 +35,7 @@ def parse(text: str, order: Order | None) -> date:
     try:
         # Two different defaults show up a date that leaves out its day, month or year.
         first, second = (
-            parser.parse(text[:60], default, ignoretz=True, dayfirst=day_first).date()
+            parser.parse(text[:60], default=default, ignoretz=True, dayfirst=day_first).date()
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
         )
     except (ValueError, OverflowError):

@@ -15,8 +15,7 @@ _MIN_WIDTH_PX = 640
 def _enlarged(image: Image) -> Image:
     """A copy, big enough for legible text."""
     height, width = image.shape[:2]
-    scale = max(_MIN_WIDTH_PX / max(width, height), 1)
-    return pictures.resize(image, round(width * scale / 2) * 2, round(height * scale / 2) * 2)
+    return pictures.resize(image, *pictures.fitted_size(width, height, max(_MIN_WIDTH_PX, width, height)))
 
 
 def _tag(image: Image, text: str, left: int, top: int, colour: Colour) -> None:
@@ -28,10 +27,16 @@ def _tag(image: Image, text: str, left: int, top: int, colour: Colour) -> None:
 
 def outlined(image: Image, box: Box) -> Image:
     """An alert's snapshot: the picture, with the person marked."""
-    image = _enlarged(pictures.brighten(image))
+    image = image.copy()
     left, top, right, bottom = box.pixels(image)
     for colour, thickness in ((_WHITE, 5), (_RED, 3)):
         cv2.rectangle(image, (left - 6, top - 6), (right + 6, bottom + 6), colour, thickness)
+    return image
+
+
+def marked_stale(image: Image, text: str) -> Image:
+    image = image // 3
+    _tag(image, text, image.shape[1] // 2 - 110, image.shape[0] // 2 - 12, _RED)
     return image
 
 

@@ -12,6 +12,10 @@ from vision.errors import ModelError
 from vision.types import PATCH_PX, Image
 
 
+class DamagedError(ModelError):
+    pass
+
+
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     """One core for each look: the scheduler, not the runtime, decides what runs in parallel."""
     if not path.is_file():
@@ -23,15 +27,26 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     try:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors derive from Exception alone.
-        raise ModelError(f"The model file {path} is damaged. Remove or reinstall it.") from error
+        raise DamagedError(f"The model file {path} is damaged. Remove or reinstall it.") from error
 
 
 class Backbone:
     def __init__(self) -> None:
+        try:
+            self._open()
+        except DamagedError:
+            # The cache is only a copy, so one cut short by a power failure is made again.
+            model_store.backbone_files()[0].unlink()
+            self._open()
+        self._positions: dict[tuple[int, int], NDArray[np.float32]] = {}
+
+    def _open(self) -> None:
         graph, positions = model_store.backbone_files()
         self._session = open_session(graph)
-        self._position_grid = np.load(positions)
-        self._positions: dict[tuple[int, int], NDArray[np.float32]] = {}
+        try:
+            self._position_grid = np.load(positions)
+        except (EOFError, ValueError) as error:
+            raise DamagedError(f"The model file {positions} is damaged.") from error
 
     def features(self, image: Image) -> NDArray[np.float32]:
         """Rows x columns x channels, for an RGB picture whose sides are whole patches."""

@@ -71,9 +71,7 @@ class _Graph:
         kernel = self.weights[f"{projection}.weight"] / _PIXEL_STD[:, None, None]
         bias = self.weights[f"{projection}.bias"] - kernel.sum(axis=(2, 3)) @ _PIXEL_MEAN
         pixels = self.op("Transpose", self.op("Cast", image, to=TensorProto.FLOAT), perm=[0, 3, 1, 2])
-        grid = self.op(
-            "Conv", pixels, self.constant(kernel), self.constant(bias), strides=[PATCH_PX, PATCH_PX]
-        )
+        grid = self.op("Conv", pixels, self.constant(kernel), self.constant(bias), strides=[PATCH_PX, PATCH_PX])
         grid = self.op("Add", self.op("Transpose", grid, perm=[0, 2, 3, 1]), "positions")
         patches = self.op("Reshape", grid, self.constant(np.array([1, -1, WIDTH])))
         first = self.weights["embeddings.cls_token"] + self.weights["embeddings.position_embeddings"][:, :1]

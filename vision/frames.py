@@ -5,7 +5,9 @@ from functools import cached_property
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
+from vision import pictures
 from vision.types import Image
 
 _IMAGE_SIDE_PX = 960
@@ -31,12 +33,10 @@ class Frame:
 
     def _convert(self, side_px: int, pixel_format: str) -> Image:
         width, height = self.source.width * self.pixel_aspect, self.source.height
-        scale = min(side_px / max(width, height), 1)
-        pixels = self.source.to_ndarray(
-            width=max(round(width * scale / 2), 1) * 2,
-            height=max(round(height * scale / 2), 1) * 2,
-            format=pixel_format,
-            interpolation="AREA",
-            threads=1,
+        columns, rows = pictures.fitted_size(width, height, min(side_px, max(width, height)))
+        # A new reformatter each time: the frame's own is shared, and viewers convert it from other threads.
+        converted = VideoReformatter().reformat(
+            self.source, columns, rows, pixel_format, interpolation="AREA", threads=1
         )
+        pixels = converted.to_ndarray()
         return np.ascontiguousarray(np.rot90(pixels, round(self.source.rotation / 90)), np.uint8)

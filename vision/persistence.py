@@ -14,6 +14,10 @@ from vision.types import Box, Person, Posture
 
 _KEEP_SHARE = 0.7
 """Once someone is down, this share of the threshold keeps them down."""
+_UNSEEN_DESCENT_MARGIN = 0.1
+"""With no descent to go by, the picture must be clearer: a chair or a coat never goes away."""
+_LANDED_S = 0.9
+_EDGE = 0.02
 _DESCENT_WINDOW_S = 8.0
 _DESCENT_MAX_IOU = 0.6
 _RESET_AFTER_S = 1.0
@@ -49,8 +53,15 @@ class _Spell:
 
     kind: Kind
     down_at_s: float
+    box: Box
     counter_s: float = 0.0
     up_since_s: float | None = None
+
+    @property
+    def outlasts_sight(self) -> bool:
+        """Whoever was clearly seen to land is still there when hidden, unless they were leaving the picture."""
+        at_edge = min(self.box.left, self.box.top, 1 - self.box.right, 1 - self.box.bottom) < _EDGE
+        return self.kind is Kind.FALL and self.counter_s >= _LANDED_S and self.up_since_s is None and not at_edge
 
 
 class FloorWatch:
@@ -61,6 +72,10 @@ class FloorWatch:
         self._spell: _Spell | None = None
         self._off_floor: deque[tuple[float, Box]] = deque()
         self._last_look_s = 0.0
+
+    def inherit(self, lost: "FloorWatch") -> None:
+        """A quick fall can break the track. Where they stood before still counts as the descent."""
+        self._off_floor = lost._off_floor.copy()
 
     @property
     def is_down(self) -> bool:
@@ -73,22 +88,26 @@ class FloorWatch:
 
     def update(self, person: Person | None, time_s: float, settings: Settings) -> Alert | Recovery | None:
         elapsed_s, self._last_look_s = time_s - self._last_look_s, time_s
-        if person is None:
-            return None
         threshold = settings.floor_threshold * (_KEEP_SHARE if self._spell else 1)
-        if person.floor_score >= threshold:
-            return self._on_floor(person.box, time_s, elapsed_s, settings)
-        if person.confidence >= _CLEAR_CONFIDENCE and person.postures[Posture.ON_FLOOR] < threshold:
+        if person and person.floor_score >= threshold:
+            if self._spell:
+                return self._count(self._spell, person.box, time_s, elapsed_s, settings)
+            self._begin(person, time_s, settings)
+        elif person and person.confidence >= _CLEAR_CONFIDENCE and person.postures[Posture.ON_FLOOR] < threshold:
             return self._off_the_floor(person.box, time_s)
+        elif self._spell and self._spell.outlasts_sight:
+            return self._count(self._spell, self._spell.box, time_s, elapsed_s, settings)
         return None
 
-    def _on_floor(self, box: Box, time_s: float, elapsed_s: float, settings: Settings) -> Alert | None:
-        if self._spell is None:
-            self._spell = _Spell(Kind.FALL if self._descended(box, time_s) else Kind.FOUND_ON_FLOOR, time_s)
-            return None
-        spell = self._spell
+    def _begin(self, person: Person, time_s: float, settings: Settings) -> None:
+        if self._descended(person.box, time_s):
+            self._spell = _Spell(Kind.FALL, time_s, person.box)
+        elif person.floor_score >= settings.floor_threshold + _UNSEEN_DESCENT_MARGIN:
+            self._spell = _Spell(Kind.FOUND_ON_FLOOR, time_s, person.box)
+
+    def _count(self, spell: _Spell, box: Box, time_s: float, elapsed_s: float, settings: Settings) -> Alert | None:
         spell.counter_s += elapsed_s
-        spell.up_since_s = None
+        spell.box, spell.up_since_s = box, None
         hold_s = settings.fall_hold_s if spell.kind is Kind.FALL else settings.found_hold_s
         if self.alert or spell.counter_s < hold_s - 1e-6:
             return None

@@ -15,6 +15,12 @@ def resize(image: Image, width: int, height: int) -> Image:
     return np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)
 
 
+def fitted_size(width: float, height: float, side_px: float) -> tuple[int, int]:
+    """The same shape with this longer side. Both sides are even, as video encoders need."""
+    scale = side_px / max(width, height)
+    return max(round(width * scale / 2), 1) * 2, max(round(height * scale / 2), 1) * 2
+
+
 def whole_size(width: int, height: int) -> tuple[int, int]:
     """The size with the picture's shape and a fixed number of patches, hence a fixed cost."""
     aspect = min(max(width / height, 0.25), 4)

@@ -2,19 +2,21 @@
 
 import math
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from vision import motion
+from vision import motion, sight, zones
 from vision.frames import Frame
 from vision.persistence import Alert, Kind, Recovery
 from vision.settings import Settings
 from vision.tracking import Track, Tracker
-from vision.types import Image, Person
+from vision.types import Box, Image, Person
 
 LOOK_EVERY_S = 0.5
 RECHECK_EVERY_S = 5.0
 _GATE_EVERY_S = 0.2
+_AROUND = Box(-0.15, -0.15, 1.15, 1.15)
 _SHOWN_CONFIDENCE = 0.4
 
 
@@ -40,6 +42,7 @@ class Look:
 class Pipeline:
     def __init__(self, detector: Eyes, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
+        self.zones: Sequence[zones.Zone] = ()
         self._detector = detector
         self._tracker = Tracker()
         self._looked_at_s = -math.inf
@@ -50,6 +53,11 @@ class Pipeline:
     def is_deciding(self) -> bool:
         recent = (t for t in self._tracker.tracks if self._looked_at_s - t.seen_at_s < RECHECK_EVERY_S)
         return any(track.watch.is_deciding for track in recent)
+
+    @property
+    def alert_ids(self) -> set[uuid.UUID]:
+        """Of the people who have not been seen to get up, and whose incidents are not closed."""
+        return {t.watch.alert.id for t in self._tracker.tracks if t.watch.alert and not t.watch.dismissed}
 
     def step(self, frame: Frame) -> Look | None:
         return self.look(frame) if self.wants_look(frame) else None
@@ -68,7 +76,7 @@ class Pipeline:
 
     def look(self, frame: Frame) -> Look:
         time_s = frame.time_s
-        people = self._detector.look(frame.image)
+        people = zones.apply(self.zones, self._detector.look(frame.image))
         self._looked_at_s, self._last_thumbnail = time_s, frame.thumbnail
         self._tracker.update(people, time_s)
         alerts, recoveries = [], []
@@ -85,7 +93,7 @@ class Pipeline:
             floor_score=max((person.floor_score for person in people), default=0.0),
             someone_down=any(track.watch.is_down for track in self._tracker.tracks),
             alerting=any(track.watch.alert for track in self._tracker.tracks),
-            blind=motion.is_blind(frame.thumbnail),
+            blind=sight.judge(frame.thumbnail) is not sight.Sight.CLEAR,
             alerts=tuple(alerts),
             recoveries=tuple(recoveries),
         )
@@ -105,7 +113,9 @@ class Pipeline:
                 continue
             if other.watch.dismissed and alert.kind is Kind.FALL:
                 continue  # What staff dismissed may be a heap of clothes, and someone has now fallen on it.
-            if max(alert.box.share_in(other.person.box), other.person.box.share_in(alert.box)) > 0.3:
+            # With no descent of its own, a box that merely touches is taken for the other half of the body.
+            box, needed = (alert.box, 0.3) if alert.kind is Kind.FALL else (_AROUND.placed_in(alert.box), 0.0)
+            if max(box.share_in(other.person.box), other.person.box.share_in(box)) > needed:
                 track.watch.alert, track.watch.dismissed = other.watch.alert, other.watch.dismissed
                 return True
         return False

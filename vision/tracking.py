@@ -11,6 +11,7 @@ _START_CONFIDENCE = 0.3
 _FORGET_AFTER_S = 8.0
 _FORGET_FALLEN_AFTER_S = 600.0
 _FALLEN_KEEPS_PLACE_S = 15.0
+_BROKEN_WITHIN_S = 3.0
 _MAX_STEP_BODY_LENGTHS = 1.1
 
 
@@ -43,6 +44,14 @@ def _affinity(track: Track, person: Person, time_s: float) -> float | None:
     return overlap - distance + 0.5 * min(person.confidence, track.person.confidence)
 
 
+def _start(person: Person, time_s: float, lost: Sequence[Track]) -> Track:
+    track = Track(person, time_s)
+    nearest = min(lost, key=lambda other: _distance(other.person.box, person.box), default=None)
+    if nearest and _distance(nearest.person.box, person.box) < 2 * _MAX_STEP_BODY_LENGTHS:
+        track.watch.inherit(nearest.watch)
+    return track
+
+
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
@@ -61,4 +70,5 @@ class Tracker:
             if index in unmatched and track not in matched:
                 track.person, track.seen_at_s = unmatched.pop(index), time_s
                 matched.add(track)
-        self.tracks += [Track(p, time_s) for p in unmatched.values() if p.confidence >= _START_CONFIDENCE]
+        lost = [track for track in self.tracks if 0 < time_s - track.seen_at_s < _BROKEN_WITHIN_S]
+        self.tracks += [_start(p, time_s, lost) for p in unmatched.values() if p.confidence >= _START_CONFIDENCE]

@@ -83,8 +83,7 @@ class VideoFile:
                 raise VideoError("The file is truncated or damaged: no picture in it can be read.")
             if promised_s - self.duration_s > max(0.5, 0.02 * promised_s):
                 raise VideoError(
-                    f"The file is truncated or damaged: only {self.duration_s:.1f} s "
-                    f"of {promised_s:.1f} s can be read."
+                    f"The file is truncated or damaged: only {self.duration_s:.1f} s of {promised_s:.1f} s can be read."
                 )
 
     def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Frame]:
@@ -141,7 +140,7 @@ class VideoWriter:
         except OSError as error:
             raise VideoError(f"{path} cannot be written: {error.strerror}.") from error
         self._container = av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"})
-        self._stream = self._container.add_stream("h264", rate, {"preset": "veryfast"})
+        self._stream = self._container.add_stream("h264", rate, {"preset": "veryfast", "g": str(rate), "threads": "1"})
         self._rate = rate
         self._last_tick = -1
 

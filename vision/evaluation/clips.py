@@ -64,7 +64,7 @@ def _clip(row: sheets.Row, folder: Path) -> Clip:
 
 def read(path: Path) -> list[Clip]:
     try:
-        rows = sheets.read(path.read_bytes(), {c: () for c in _COLUMNS}, required=[("file",), ("expect",)])
+        rows = sheets.read(path.read_bytes(), dict.fromkeys(_COLUMNS, ()), required=[("file",), ("expect",)])
     except OSError as error:
         raise DataError(f"{path} cannot be opened: {error.strerror}.") from error
     except sheets.SheetError as error:

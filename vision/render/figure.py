@@ -140,9 +140,7 @@ def build(pose: Pose, outfit: Outfit, support_z: float = 0.0) -> list[Capsule]:
         x, y, z = turn @ point + vector(pose.x, pose.y, pose.z)
         return vector(x, y, max(z, support_z + radius * 0.8))
 
-    return [
-        replace(p, start=place(p.start, p.start_radius), end=place(p.end, p.end_radius)) for p in parts
-    ]
+    return [replace(p, start=place(p.start, p.start_radius), end=place(p.end, p.end_radius)) for p in parts]
 
 
 def grounded(pose: Pose, outfit: Outfit) -> Pose:

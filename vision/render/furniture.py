@@ -98,6 +98,19 @@ def chair(rng: Generator) -> Piece:
     return Piece(tuple(blocks), 0.46, 0.46, 0.46)
 
 
+def desk_chair(rng: Generator) -> Piece:
+    """Dark and rounded, so that from behind it is the most like a crouching person."""
+    cover = textures.cloth(rng, textures.colour(rng, 0.03, 0.35), 0.1)
+    blocks = [
+        *(replace(block((0, 0, 0.03), (0.62, 0.05, 0.05), cover), yaw=yaw) for yaw in (0, 60, 120)),
+        block((0, 0, 0.05), (0.06, 0.06, 0.36), cover),
+        block((0, 0, 0.4), (0.5, 0.5, 0.09), cover, 0.12),
+        block((-0.25, 0, 0.52), (0.09, 0.46, rng.uniform(0.35, 0.6)), cover, 0.2),
+        *(block((0, side * 0.27, 0.64), (0.34, 0.05, 0.04), cover, 0.03) for side in (-1, 1)),
+    ]
+    return Piece(tuple(blocks), 0.49, 0.6, 0.6)
+
+
 def table(rng: Generator) -> Piece:
     depth, width, top = rng.uniform(0.5, 0.9), rng.uniform(0.6, 1.4), rng.choice([0.42, 0.73])
     frame = textures.wood(rng)

@@ -30,9 +30,7 @@ def stride(phase: float, swing: float = 22) -> Pose:
 def standing(rng: Generator) -> Pose:
     pose = replace(stride(rng.uniform(0, 7), rng.uniform(0, 28)), spine=rng.uniform(-3, 28))
     if rng.random() < 0.4:
-        return replace(
-            pose, shoulders=_pair(rng, -10, 120), elbows=_pair(rng, 0, 120), arm_spread=_pair(rng, 5, 50)
-        )
+        return replace(pose, shoulders=_pair(rng, -10, 120), elbows=_pair(rng, 0, 120), arm_spread=_pair(rng, 5, 50))
     return pose
 
 

@@ -44,7 +44,7 @@ def shell(rng: Generator, half_m: float, photos: Sequence[Image] = ()) -> list[B
     for yaw in (0, 90, 180, 270):
         wall = block((-half_m - 0.05, 0, 0), (0.1, side, _WALL_M), paint)
         if photos:
-            parts = [replace(wall, texture=_mural(photos[rng.integers(len(photos))]), tile_m=3.2)]
+            parts = [replace(wall, texture=_mural(photos[int(rng.integers(len(photos)))]), tile_m=3.2)]
         else:
             parts = [wall, *_fittings(rng, half_m)]
         blocks += [replace(p, centre=rotation(2, yaw) @ p.centre, yaw=yaw) for p in parts]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
+from vision import pictures
 from vision.render import figure, furniture, poses, room, textures
 from vision.render.canvas import Canvas
 from vision.render.figure import Outfit, Pose
@@ -86,10 +86,32 @@ def _cast(rng: Generator) -> list[_Actor]:
     return actors
 
 
+def _lying_across(rng: Generator, view: Viewpoint) -> _Actor:
+    """Side-on to the camera, as people mostly are in photos, and sometimes near it."""
+    x, y, _ = (view.target + (view.position - view.target) * rng.uniform(0, 0.35)).tolist()
+    yaw = float(np.degrees(np.arctan2(view.axes[0, 1], view.axes[0, 0]))) + rng.normal(0, 12)
+    outfit, pose, choice = figure.random_outfit(rng), poses.lying(rng), rng.random()
+    if choice < 0.55:
+        piece = (
+            furniture.bed(rng).at(x, y, yaw + rng.choice([0, 180]))
+            if choice < 0.38
+            else furniture.sofa(rng).at(x, y, yaw - 90)
+        )
+        pose = _put(replace(pose, arm_spread=(12, 12)), piece.spot(0.08, 0, piece.top_z), yaw)
+        return _Actor(pose, outfit, Posture.ON_FURNITURE, piece, piece.top_z)
+    # Half of those on the floor lie in front of a bed, so that a bed in the picture settles nothing.
+    behind = rotation(2, yaw) @ vector(0, 1.25, 0)
+    piece = (
+        furniture.bed(rng).at(x + behind[0], y + behind[1], yaw) if choice < 0.78 else furniture.mat(rng).at(x, y, yaw)
+    )
+    support_z = 0.0 if choice < 0.78 else piece.top_z
+    return _Actor(_put(pose, vector(x, y, support_z), yaw), outfit, Posture.ON_FLOOR, piece, support_z)
+
+
 def _furnish(rng: Generator, actors: Sequence[_Actor], half_m: float, view: Viewpoint) -> list[Piece]:
     pieces = [actor.piece for actor in actors if actor.piece]
     if rng.random() < 0.35 and not any(actor.posture is Posture.ON_FLOOR for actor in actors):
-        pieces.append(furniture.mat(rng).at(*rng.uniform(-1.3, 1.3, 2), rng.uniform(0, 360)))
+        pieces.append(furniture.mat(rng).at(rng.uniform(-1.3, 1.3), rng.uniform(-1.3, 1.3), rng.uniform(0, 360)))
     for _ in range(rng.integers(4, 14)):
         x, y = rng.uniform(-half_m + 0.4, half_m - 0.4, 2)
         piece = _EXTRAS[rng.integers(len(_EXTRAS))](rng).at(x, y, 90.0 * rng.integers(4))
@@ -125,32 +147,64 @@ def _viewpoint(rng: Generator, half_m: float, size_px: tuple[int, int]) -> Viewp
     return Viewpoint(position, target, *size_px, field_of_view=rng.uniform(50, 90))
 
 
+def _clutter(rng: Generator, canvas: Canvas, actors: Sequence[_Actor]) -> None:
+    """Dark chairs, with and without coats, some so near the lens that the picture's edge cuts them."""
+    view = canvas.view
+    near_lens = view.position + (view.target - view.position) * rng.uniform(0.25, 0.5) + rng.normal(0, 0.5, 3)
+    for x, y in (near_lens[:2], *rng.uniform(-2, 2, (3, 2))):
+        piece = (furniture.desk_chair if rng.random() < 0.7 else furniture.chair)(rng).at(x, y, rng.uniform(0, 360))
+        if all(piece.distance_to(actor.pose.x, actor.pose.y) > 0.6 for actor in actors):
+            canvas.draw_furniture(piece.placed_blocks())
+            if rng.random() < 0.4:
+                coat = textures.cloth(rng, textures.colour(rng, 0.03, 0.6))
+                for left in (-0.17, 0, 0.17):
+                    hem = piece.spot(-0.28, left * 1.3, rng.uniform(0.3, 0.55))
+                    canvas.draw_capsule(Capsule(piece.spot(-0.24, left, 0.86), hem, 0.11, 0.09, coat))
+
+
+@dataclass(frozen=True)
+class Still:
+    image: Image
+    figures: list[tuple[Box, Posture | None]]
+    """The posture is None for one too hidden to judge."""
+    empty: Image
+    """The same room without them."""
+
+
 def still(
-    rng: Generator, size_px: tuple[int, int], photos: Sequence[Image] = ()
-) -> tuple[Image, list[tuple[Box, Posture | None]]]:
-    """A picture and its figures. The posture is None for one too hidden to judge."""
+    rng: Generator,
+    size_px: tuple[int, int],
+    photos: Sequence[Image] = (),
+    *,
+    cluttered: bool = False,
+    lying: bool = False,
+) -> Still:
+    """With `lying`, there is one figure, who lies on furniture or on the floor."""
     half_m = rng.uniform(2.5, 4)
     view = _viewpoint(rng, half_m, (size_px[0] * 3 // 2, size_px[1] * 3 // 2))
     canvas = Canvas(view, vector(*rng.normal(0, 0.5, 2), 1), rng.uniform(0.4, 0.7))
     bare = canvas.copy()
-    actors = _cast(rng)
+    actors = [_lying_across(rng, view)] if lying else _cast(rng)
     for part in room.shell(rng, half_m, photos):
         canvas.draw_block(part)
     pieces = _furnish(rng, actors, half_m, view)
     canvas.draw_furniture([part for piece in pieces for part in piece.placed_blocks()])
     for _ in range(rng.poisson(0.8)):
         canvas.draw_body(_heap(rng, vector(*rng.uniform(-2, 2, 2), 0.03)), 0)
+    if cluttered:
+        _clutter(rng, canvas, actors)
+    empty = pictures.resize(canvas.image(), *size_px)
     for owner, actor in enumerate(actors, 1):
         body = figure.build(actor.pose, actor.outfit, actor.support_z)
-        if actor.posture is Posture.ON_FURNITURE and rng.random() < 0.35:
+        if actor.posture is Posture.ON_FURNITURE and not lying and rng.random() < 0.35:
             body += _duvet(rng, actor, body)
         canvas.draw_body(body, actor.support_z, owner)
         for capsule in body:
             bare.draw_capsule(capsule, owner)
-    labels = []
+    figures = []
     for owner, actor in enumerate(actors, 1):
         if box := canvas.box_of(owner):
             seen, whole = (np.count_nonzero(c.owner == owner) for c in (canvas, bare))
-            judged = seen > max(_MIN_VISIBLE_SHARE * whole, canvas.owner.size / 300)
-            labels.append((box, actor.posture if judged else None))
-    return np.asarray(cv2.resize(canvas.image(), size_px, interpolation=cv2.INTER_AREA)), labels
+            judged = seen > max((0.7 if lying else _MIN_VISIBLE_SHARE) * whole, canvas.owner.size / 300)
+            figures.append((box, actor.posture if judged else None))
+    return Still(pictures.resize(canvas.image(), *size_px), figures, empty)

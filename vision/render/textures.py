@@ -19,7 +19,7 @@ def colour(rng: Generator, low: float = 0.05, high: float = 0.95, saturation: fl
 
 def _noise(rng: Generator, rows: int, columns: int) -> Array:
     coarse = rng.standard_normal((rows, columns)).astype(np.float32)
-    return np.asarray(cv2.resize(coarse, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC))[..., None]
+    return np.asarray(cv2.resize(coarse, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC), np.float32)[..., None]
 
 
 def plain(rng: Generator, base: Array, grain: float = 0.015) -> Texture:

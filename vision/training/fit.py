@@ -15,8 +15,8 @@ from vision.training import targets
 from vision.training.head import Head
 from vision.training.precision import fast_dtype
 
-_BATCH = 32
-_LEARNING_RATE = 3e-3
+_BATCH = 16
+_LEARNING_RATE = 2e-3
 _CHANNEL_DROPOUT = 0.15
 _LABEL_SMOOTHING = 0.02
 
@@ -59,7 +59,9 @@ def _batches(examples: Sequence[Example], rng: np.random.Generator) -> list[list
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def fit(arrays: Sequence[Path], epochs: int, seed: int) -> Head:
+def fit(arrays: Sequence[Path], epochs: int, seed: int) -> dict[str, NDArray[np.float32]]:
+    # One thread, so that the result does not depend on the number of cores. Heads train side by side instead.
+    torch.set_num_threads(1)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     examples = [example for path in arrays for example in np.load(path, mmap_mode="r")]
@@ -75,8 +77,8 @@ def fit(arrays: Sequence[Path], epochs: int, seed: int) -> Head:
         with torch.autocast("cpu", torch.bfloat16, enabled=dtype is torch.bfloat16):
             outputs = head(features)
         optimiser.zero_grad()
-        loss(outputs, target).backward()  # type: ignore[no-untyped-call]
+        loss(outputs, target).backward()
         torch.nn.utils.clip_grad_norm_(head.parameters(), 2)
         optimiser.step()
         schedule.step()
-    return head.eval()
+    return {name: weights.numpy() for name, weights in head.state_dict().items()}

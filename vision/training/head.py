@@ -1,8 +1,11 @@
 """The trained part of the detector: patch features in; presence, box and posture for each patch out."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from vision.backbone_graph import WIDTH
@@ -54,7 +57,10 @@ class _Committee(nn.Module):
         return presence.sigmoid(), corners, postures.softmax(dim=-1)
 
 
-def export(heads: list[Head], path: Path) -> None:
+def export(trained: Sequence[Mapping[str, NDArray[np.float32]]], path: Path) -> None:
+    heads = [Head() for _ in trained]
+    for head, weights in zip(heads, trained, strict=True):
+        head.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
     torch.onnx.export(
         _Committee(heads).eval(),
         (torch.zeros(1, 16, 22, WIDTH),),

@@ -12,7 +12,7 @@ Pixels = NDArray[np.floating]
 
 
 def _lamp(rng: Generator, pixels: Pixels, falloff: float) -> Pixels:
-    y, x = np.ogrid[0 : 1 : pixels.shape[0] * 1j, 0 : 1 : pixels.shape[1] * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[0 : 1 : pixels.shape[0] * 1j, 0 : 1 : pixels.shape[1] * 1j]
     distance = (x - rng.uniform(0.2, 0.8)) ** 2 + (y - rng.uniform(0.2, 0.9)) ** 2
     return np.asarray(pixels * np.exp(-falloff * distance)[..., None], np.float32)
 

@@ -1,0 +1,91 @@
+"""Turns a camera's picture into what may be shown or stored. Nothing leaves the server without it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from vision import pictures
+from vision.types import Image, Person, Posture
+from vision.zones import Zone
+
+_SIDE_PX = 640
+_BLUR_CELLS = 20
+_PAPER, _INK, _ALARM = (232, 236, 235), (15, 94, 90), (190, 30, 45)
+# Each posture as strokes in a unit square. The first stroke starts at the head.
+_SYMBOLS = {
+    Posture.UPRIGHT: (
+        ((0.5, 0.1), (0.5, 0.55), (0.38, 0.97)),
+        ((0.5, 0.55), (0.62, 0.97)),
+        ((0.3, 0.52), (0.5, 0.27), (0.7, 0.52)),
+    ),
+    Posture.SEATED: (((0.36, 0.14), (0.36, 0.62), (0.7, 0.62), (0.7, 0.97)), ((0.36, 0.34), (0.62, 0.48))),
+    Posture.ON_FURNITURE: (((0.12, 0.45), (0.95, 0.48)), ((0.03, 0.85), (0.03, 0.64), (0.97, 0.64), (0.97, 0.85))),
+    Posture.ON_FLOOR: (((0.1, 0.58), (0.55, 0.62), (0.72, 0.48), (0.95, 0.64)), ((0.28, 0.6), (0.42, 0.42))),
+}
+
+
+class Mode(StrEnum):
+    FULL = "full"
+    BLURRED = "blurred"
+    FIGURE = "figure"
+
+
+def _draw_symbol(image: Image, person: Person) -> None:
+    left, top, right, bottom = person.box.pixels(image)
+    side = max(right - left, bottom - top, 40)
+    origin = np.array([left + right - side, top + bottom - side]) / 2
+    strokes = [np.round(origin + np.array(stroke) * side).astype(np.int32) for stroke in _SYMBOLS[person.posture]]
+    colour = _ALARM if person.posture is Posture.ON_FLOOR else _INK
+    cv2.polylines(image, strokes, False, colour, max(side // 14, 2), cv2.LINE_AA)
+    cv2.circle(image, strokes[0][0].tolist(), side // 10, colour, cv2.FILLED, cv2.LINE_AA)
+
+
+def _blurred(image: Image) -> Image:
+    """Through a tiny picture, so that the detail is gone and not merely smeared."""
+    height, width = image.shape[:2]
+    tiny = pictures.resize(image, *pictures.fitted_size(width, height, _BLUR_CELLS))
+    return np.asarray(cv2.blur(pictures.resize(tiny, width, height), (21, 21)), np.uint8)
+
+
+def _outlines(image: Image) -> Image:
+    grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (0, 0), 4)
+    return np.where(cv2.Canny(grey, 8, 20)[..., None], _INK, _PAPER).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Privacy:
+    mode: Mode = Mode.FIGURE
+    masks: tuple[Zone, ...] = ()
+
+    def _masked(self, image: Image) -> Image:
+        for mask in self.masks:
+            mask.fill(image, 0)
+        return image
+
+    def _prepared(self, image: Image) -> Image:
+        """Masked before any scaling or blurring could smear the hidden pixels out of the mask."""
+        masked = pictures.brighten(self._masked(image.copy())) if self.masks else pictures.brighten(image)
+        return pictures.resize(masked, *pictures.fitted_size(image.shape[1], image.shape[0], _SIDE_PX))
+
+    def render(self, image: Image, people: Iterable[Person]) -> Image:
+        shown = self._prepared(image)
+        if self.mode is not Mode.FULL:
+            shown = _blurred(shown) if self.mode is Mode.BLURRED else np.full_like(shown, _PAPER)
+            for person in people:
+                _draw_symbol(shown, person)
+        return self._masked(shown)
+
+    def render_room(self, image: Image, people: Sequence[Person]) -> Image:
+        """For drawing zones: the room, or only its outlines, with these people covered up."""
+        shown = self._prepared(image)
+        shown = shown if self.mode is Mode.FULL else _outlines(shown)
+        for person in people:
+            left, top, right, bottom = person.box.pixels(shown)
+            margin = max(right - left, bottom - top) // 8
+            cv2.rectangle(shown, (left - margin, top - margin), (right + margin, bottom + margin), _PAPER, cv2.FILLED)
+        for person in people:
+            _draw_symbol(shown, person)
+        return self._masked(shown)
