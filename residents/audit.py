@@ -1,0 +1,43 @@
+"""Writes the audit log."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from residents.models import AuditEntry, Resident, User
+
+
+def record(actor: User | None, action: str, resident_id: uuid.UUID | None = None, detail: object = "") -> None:
+    """`detail` must hold nothing that would identify a resident after erasure."""
+    AuditEntry.objects.create(actor=actor, action=action, resident_id=resident_id, detail=str(detail)[:400])
+
+
+def record_once(actor: User, action: str, resident_id: uuid.UUID | None = None, detail: object = "") -> None:
+    """For one viewing that takes many requests, as a video does."""
+    since = timezone.now() - timedelta(minutes=1)
+    entry = {"actor": actor, "action": action, "resident_id": resident_id, "detail": str(detail)}
+    if not AuditEntry.objects.filter(at__gt=since, **entry).exists():
+        record(actor, action, resident_id, detail)
+
+
+def record_in_room(actor: User, action: str, residents: Sequence[Resident], detail: object) -> None:
+    """Once for each resident, so that each one's own log shows it."""
+    for resident in residents:
+        record_once(actor, action, resident.pk, detail)
+    if not residents:
+        record_once(actor, action, None, detail)
+
+
+def changes(form: forms.BaseForm) -> str:
+    """Which fields changed. Only switches, numbers and choices show their values: text may be personal."""
+
+    def describe(name: str) -> str:
+        value: Any = form.cleaned_data.get(name)
+        is_plain = isinstance(value, int) or isinstance(form.fields[name], forms.TypedChoiceField)
+        return f"{name.replace('_', ' ')}: {value}" if is_plain else name.replace("_", " ")
+
+    return "; ".join(map(describe, form.changed_data))

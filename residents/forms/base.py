@@ -1,0 +1,64 @@
+"""What all of Fallwatch's forms share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+class Sectioned(forms.BaseForm):
+    """Groups fields under headings. Sections named in `folded` stay shut until wanted, or wrong."""
+
+    sections: ClassVar[Mapping[str, Sequence[str]]] = {}
+    folded: ClassVar[Sequence[str]] = ()
+
+    def groups(self) -> Iterator[dict[str, Any]]:
+        for title, names in self.sections.items():
+            if fields := [self[name] for name in names if name in self.fields]:
+                folded = title in self.folded
+                yield {"title": title, "fields": fields, "folded": folded, "open": any(f.errors for f in fields)}
+
+
+class DateInput(forms.DateInput):
+    input_type = "date"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%d")
+
+
+class TimeInput(forms.TimeInput):
+    input_type = "time"
+
+    def __init__(self) -> None:
+        super().__init__(format="%H:%M")
+
+
+class DateTimeInput(forms.DateTimeInput):
+    input_type = "datetime-local"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%dT%H:%M")
+
+
+class SecretField(forms.CharField):
+    """Never shows what is stored. Left empty, it keeps it."""
+
+    def __init__(self, label: str, help_text: str = "Leave empty to keep the one that is stored.") -> None:
+        widget = forms.PasswordInput({"autocomplete": "new-password"})
+        super().__init__(label=label, help_text=help_text, widget=widget, required=False, strip=False, max_length=500)
+
+
+def yes_or_no(label: str) -> forms.TypedChoiceField:
+    """For a question that must be answered, where an unticked box would pass unnoticed."""
+    return forms.TypedChoiceField(
+        label=label,
+        choices=[(True, "Yes"), (False, "No")],
+        coerce=lambda value: value == "True",
+        widget=forms.RadioSelect,
+    )

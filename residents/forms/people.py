@@ -1,0 +1,102 @@
+"""Forms for users and signing in."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm
+from django.http import HttpRequest
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from residents.models import ApiToken, Resident, User, Wing
+
+
+class LoginForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {"invalid_login": "The user name or password is wrong."}
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Six-digit code from your authenticator app",
+        max_length=10,
+        widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "one-time-code", "autofocus": True}),
+    )
+
+    def __init__(self, device: TOTPDevice, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.device = device
+
+    def clean_code(self) -> None:
+        if not self.device.verify_is_allowed()[0]:
+            raise forms.ValidationError("Too many wrong codes. Wait a moment and try again.")
+        if not self.device.verify_token(self.cleaned_data["code"].replace(" ", "")):
+            raise forms.ValidationError("That code is wrong, or has been used.")
+
+
+class ForgottenForm(forms.Form):
+    email = forms.EmailField(label="Your e-mail address")
+
+
+class PersonForm(forms.ModelForm[User]):
+    wings = forms.ModelMultipleChoiceField(
+        Wing.objects.all(), required=False, widget=forms.CheckboxSelectMultiple, label="For staff: their wings"
+    )
+    family = forms.ModelMultipleChoiceField(
+        Resident.objects.all(), required=False, widget=forms.CheckboxSelectMultiple, label="Relative of"
+    )
+
+    class Meta:
+        model = User
+        fields = ["name", "username", "email", "role", "wings", "family", "is_active"]
+        widgets = {"role": forms.RadioSelect}
+        help_texts = {"email": "Optional. Alerts and password resets go here, once a mail server is set up."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        unneeded = {
+            "wings": not Wing.objects.exists(),
+            "family": not Resident.objects.exists(),
+            "is_active": not self.instance.pk,
+        }
+        for name in filter(unneeded.get, unneeded):
+            del self.fields[name]
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        data = self.cleaned_data
+        role, is_active = data.get("role"), data.get("is_active", True)
+        if role == User.Role.RELATIVE and is_active and not data.get("family"):
+            self.add_error("family" if "family" in self.fields else None, "Say whose relative this is.")
+        others = User.objects.administrators().exclude(pk=self.instance.pk).exclude(password__startswith="!")
+        if self.instance.is_admin and not (role == User.Role.ADMIN and is_active) and not others:
+            self.add_error(None, "This is the only administrator who can sign in. Add another first.")
+        if role == User.Role.RELATIVE or not is_active:
+            self.instance.on_duty = False
+        return data
+
+
+class ProfileForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ["name", "email", "tell_falls", "tell_progress"]
+        widgets = {"tell_falls": forms.RadioSelect}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.instance.family.exists():
+            del self.fields["tell_falls"], self.fields["tell_progress"]
+
+
+class ApiTokenForm(forms.ModelForm[ApiToken]):
+    user = forms.ModelChoiceField(
+        User.objects.carers(), label="Acts as", help_text="The token sees no more than this person does."
+    )
+    scopes = forms.MultipleChoiceField(choices=ApiToken.Scope, widget=forms.CheckboxSelectMultiple, label="May")
+
+    class Meta:
+        model = ApiToken
+        fields = ["name", "user", "scopes"]
+
+
+def attempted_username(request: HttpRequest, credentials: dict[str, str] | None) -> str:
+    """Failures are counted by this, so that changing the spelling's case earns no more tries."""
+    return str((credentials or request.POST).get("username", "")).strip().lower()

@@ -1,0 +1,106 @@
+"""Forms for the home and its rooms."""
+
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from django import forms
+from django.core.validators import URLValidator
+
+from residents.forms.base import SecretField, Sectioned, TimeInput
+from residents.models import Room, Site, Wing
+
+TUNING = ["sensitivity", "fall_hold_s", "found_hold_s"]
+_PRIVACY = ["allow_stills", "allow_clips", "allow_live_view", "allow_audio", "view_mode"]
+
+
+def time_zone_field() -> forms.ChoiceField:
+    return forms.ChoiceField(choices=lambda: [(z, z.replace("_", " ")) for z in sorted(available_timezones())])
+
+
+def web_address(url: str) -> None:
+    """URLValidator refuses one-word hosts, which are common inside a building."""
+    try:
+        parts = urlsplit(url)
+        host, _ = parts.hostname or "", parts.port
+    except ValueError:
+        host = ""
+    dotted = url.replace(host, f"{host}.lan", 1) if host.replace("-", "").isalnum() else url
+    URLValidator(["http", "https"], message="Enter an address that starts with https:// or http://.")(dotted)
+
+
+class SiteForm(Sectioned, forms.ModelForm[Site]):
+    time_zone = time_zone_field()
+    sections = {
+        "": ["name", "time_zone", "day_starts", "night_starts", "keep_media_days"],
+        "Detection": [*TUNING, "camera_grace_s"],
+    }
+
+    class Meta:
+        model = Site
+        fields = ["name", "time_zone", "day_starts", "night_starts", "keep_media_days", *TUNING, "camera_grace_s"]
+        widgets = {"day_starts": TimeInput(), "night_starts": TimeInput()}
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("day_starts", 0) == self.cleaned_data.get("night_starts", 1):
+            self.add_error("night_starts", "Day and night cannot start at the same time.")
+
+
+class MailForm(forms.ModelForm[Site]):
+    password = SecretField("Password")
+    field_order = ["smtp_host", "smtp_port", "smtp_security", "smtp_user", "password"]
+
+    class Meta:
+        model = Site
+        fields = ["smtp_host", "smtp_port", "smtp_security", "smtp_user", "smtp_sender"]
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("smtp_host") and self.cleaned_data.get("smtp_sender") == "":
+            self.add_error("smtp_sender", "Say which address the messages come from.")
+        if self.cleaned_data.get("password") or not self.cleaned_data.get("smtp_user"):
+            self.instance.smtp_password = self.cleaned_data.get("password", "")
+
+
+class HeartbeatForm(forms.ModelForm[Site]):
+    heartbeat_url = forms.CharField(
+        label="Address to call every minute", required=False, max_length=500, validators=[web_address]
+    )
+
+    class Meta:
+        model = Site
+        fields = ["heartbeat_url"]
+
+    def clean(self) -> None:
+        if self.has_changed():
+            self.instance.heartbeat_ok_at = None
+
+
+class WingForm(forms.ModelForm[Wing]):
+    class Meta:
+        model = Wing
+        fields = ["name"]
+
+
+class RoomForm(Sectioned, forms.ModelForm[Room]):
+    sections = {"": ["name", "wing", "kind"], "Privacy rule": _PRIVACY, "Detection in this room": TUNING}
+    folded = ("Privacy rule", "Detection in this room")
+
+    class Meta:
+        model = Room
+        fields = ["name", "wing", "kind", *_PRIVACY, *TUNING]
+        widgets = {"kind": forms.RadioSelect}
+        help_texts = {
+            "wing": "Only this wing’s staff see the room. With no wing, all staff do.",
+            "view_mode": "Whoever lives here must consent too. The strictest choice applies.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not Wing.objects.exists():
+            del self.fields["wing"]
+
+    def clean_kind(self) -> str:
+        kind: str = self.cleaned_data["kind"]
+        if kind == Room.Kind.COMMON and self.instance.pk and self.instance.residents.filter(discharged_on=None):
+            raise forms.ValidationError("Someone lives here. Move them first.")
+        return kind

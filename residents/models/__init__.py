@@ -1,0 +1,7 @@
+from residents.models.audit import AuditEntry
+from residents.models.resident import Absence, Resident, Stay
+from residents.models.room import Room, Wing
+from residents.models.site import Site
+from residents.models.user import ApiToken, User
+
+__all__ = ["Absence", "ApiToken", "AuditEntry", "Resident", "Room", "Site", "Stay", "User", "Wing"]

@@ -1,0 +1,84 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        # Phones capitalise the first letter.
+        return self.get(username=(username or "").lower())
+
+    def carers(self) -> models.QuerySet["User"]:
+        return self.filter(is_active=True).exclude(role=User.Role.RELATIVE)
+
+    def administrators(self) -> models.QuerySet["User"]:
+        return self.filter(is_active=True, role=User.Role.ADMIN)
+
+
+class User(AbstractBaseUser):
+    """Never deleted, only switched off, so that the record keeps saying who did what."""
+
+    class Role(models.TextChoices):
+        ADMIN = "admin", "Administrator"
+        STAFF = "staff", "Care staff"
+        RELATIVE = "relative", "Relative"
+
+    class Tell(models.TextChoices):
+        AT_ONCE = "at_once", "As soon as a fall is detected, even if it may be a false alarm"
+        CONFIRMED = "confirmed", "Only once someone has confirmed a fall"
+        NEVER = "never", "Never; I will look here"
+
+    username = models.CharField("user name", max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    name = models.CharField(max_length=80)
+    email = models.EmailField("e-mail", blank=True)
+    role = models.CharField(max_length=8, choices=Role, default=Role.STAFF)
+    is_active = models.BooleanField("may sign in", default=True)
+    on_duty = models.BooleanField(default=False)
+    wings = models.ManyToManyField("residents.Wing", blank=True, related_name="staff")
+    family = models.ManyToManyField("residents.Resident", blank=True, related_name="relatives")
+    tell_falls = models.CharField("tell me about falls", max_length=10, choices=Tell, default=Tell.AT_ONCE)
+    tell_progress = models.BooleanField("Also tell me when someone arrives, and how it ended", default=True)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = "username"
+    EMAIL_FIELD = "email"
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.username = self.username.lower()
+        super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        self.username = self.normalize_username(self.username).lower()
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == self.Role.ADMIN
+
+    @property
+    def is_carer(self) -> bool:
+        return self.role != self.Role.RELATIVE
+
+
+class ApiToken(models.Model):
+    """Acts as its user, and only within its scopes."""
+
+    class Scope(models.TextChoices):
+        READ_RESIDENTS = "residents:read", "Read residents"
+        WRITE_RESIDENTS = "residents:write", "Add and change residents"
+        READ_INCIDENTS = "incidents:read", "Read incidents"
+        WRITE_INCIDENTS = "incidents:write", "Acknowledge, attend and close incidents"
+
+    name = models.CharField(max_length=80)
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField(default=list)
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,51 @@
+"""Users' own settings."""
+
+import base64
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from residents import audit, live
+from residents.access import Request
+from residents.forms.people import CodeForm, ProfileForm
+from residents.models import User
+from residents.views.pages import edit, form_page, submitted
+
+
+def profile(request: Request) -> HttpResponse:
+    form = ProfileForm(submitted(request), instance=User.objects.get(pk=request.user.pk))
+    return edit(request, form, "About you", action="Changed their own details", then=lambda _: reverse("account"))
+
+
+def change_password(request: Request) -> HttpResponse:
+    form = PasswordChangeForm(request.user, submitted(request))
+    if not form.is_valid():
+        return form_page(request, form, "Change your password", back=reverse("account"))
+    update_session_auth_hash(request, form.save())
+    audit.record(request.user, "Changed their password")
+    live.announce()
+    messages.success(request, "Your password is changed. Your other devices are signed out.")
+    return redirect("account")
+
+
+def two_step(request: Request) -> HttpResponse:
+    """A right code switches the second step on, or off again."""
+    device, _ = TOTPDevice.objects.get_or_create(user=request.user, defaults={"confirmed": False, "name": "app"})
+    form = CodeForm(device, submitted(request))
+    if form.is_valid():
+        if device.confirmed:
+            device.delete()
+        else:
+            TOTPDevice.objects.filter(pk=device.pk).update(confirmed=True)
+        state = "off" if device.confirmed else "on"
+        audit.record(request.user, f"Switched two-step sign-in {state}")
+        messages.success(request, f"Two-step sign-in is {state}.")
+        return redirect("account")
+    secret = {} if device.confirmed else {"uri": device.config_url, "key": base64.b32encode(device.bin_key).decode()}
+    button = "Switch off" if device.confirmed else "Switch on"
+    return form_page(request, form, "Two-step sign-in", template="residents/two_step.html", button=button, **secret)

@@ -1,0 +1,66 @@
+"""The shapes that most pages take."""
+
+import uuid
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db import models, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from residents import audit, live
+from residents.access import Request
+from residents.models import Resident
+
+M = TypeVar("M", bound=models.Model)
+
+
+def submitted(request: HttpRequest) -> Any:
+    """What to bind a form to. An empty POST is still a submission."""
+    return request.POST if request.method == "POST" else None
+
+
+def form_page(request: HttpRequest, form: forms.BaseForm, title: str, **context: Any) -> HttpResponse:
+    template = context.pop("template", "form_page.html")
+    return render(request, template, {"form": form, "title": title, **context})
+
+
+def edit(
+    request: Request,
+    form: "forms.ModelForm[M]",
+    title: str,
+    *,
+    action: str,
+    then: Callable[[M], str],
+    resident_id: uuid.UUID | None = None,
+    audit_subject: Callable[[M], str] = lambda _: "",
+    audit_values: bool = True,
+    **context: Any,
+) -> HttpResponse:
+    """Shows a model's form; or saves it, audits the change and moves on."""
+    if not form.is_valid():
+        return form_page(request, form, title, **context)
+    with transaction.atomic():
+        saved = form.save()
+        detail = "; ".join(filter(None, [audit_subject(saved), audit.changes(form) if audit_values else ""]))
+        audit.record(request.user, action, saved.pk if isinstance(saved, Resident) else resident_id, detail)
+        live.announce()
+    messages.success(request, "Saved.")
+    return redirect(then(saved))
+
+
+def confirm(request: HttpRequest, title: str, text: str, button: str, back: str) -> HttpResponse:
+    return render(request, "confirm.html", {"title": title, "text": text, "button": button, "back": back})
+
+
+def next_url(request: HttpRequest, default: str = "/") -> str:
+    url = request.POST.get("next") or request.GET.get("next", "")
+    return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, allowed_hosts=None) else default
+
+
+def page_of(request: HttpRequest, rows: models.QuerySet[M]) -> Page[M]:
+    return Paginator(rows, 50).get_page(request.GET.get("page"))

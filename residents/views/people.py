@@ -1,0 +1,78 @@
+"""Administrators' pages for users and API tokens."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from residents import audit, invitations, secrets
+from residents.access import Request, admins_only
+from residents.forms.people import ApiTokenForm, PersonForm
+from residents.models import ApiToken, Site, User
+from residents.views.pages import edit, submitted
+
+
+@admins_only
+def people(request: Request) -> HttpResponse:
+    users = User.objects.order_by("-is_active", "role", "name").prefetch_related("wings", "family")
+    return render(request, "residents/people.html", {"people": users})
+
+
+@admins_only
+def edit_person(request: Request, pk: int | None = None) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk) if pk else User()
+    if not pk:
+        person.set_unusable_password()
+    return edit(
+        request,
+        PersonForm(submitted(request), instance=person),
+        person.name if pk else "Invite someone",
+        action="Changed a user" if pk else "Added a user",
+        audit_subject=lambda saved: saved.username,
+        then=lambda saved: reverse("people") if pk else reverse("invitation", args=[saved.pk]),
+        template="residents/person.html",
+        button="Save" if pk else "Make an invitation",
+        has_two_step=TOTPDevice.objects.filter(user=pk, confirmed=True).exists(),
+        back=reverse("people"),
+    )
+
+
+@admins_only
+def invitation(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk, is_active=True)
+    audit.record(request.user, "Made a password link", detail=person.username)
+    link = Site.get().link(invitations.password_path(person))
+    return render(request, "residents/invitation.html", {"person": person, "link": link})
+
+
+@admins_only
+@require_POST
+def remove_two_step(request: Request, pk: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=pk)
+    TOTPDevice.objects.filter(user=person).delete()
+    audit.record(request.user, "Switched two-step sign-in off", detail=person.username)
+    messages.success(request, f"{person} now signs in with a password alone.")
+    return redirect("people")
+
+
+@admins_only
+def api_tokens(request: Request) -> HttpResponse:
+    form, token = ApiTokenForm(submitted(request)), None
+    if form.is_valid():
+        token = secrets.new_token()
+        form.instance.digest = secrets.digest(token)
+        audit.record(request.user, "Made an API token", detail=", ".join([form.save().name, *form.instance.scopes]))
+        form = ApiTokenForm()
+    tokens = ApiToken.objects.select_related("user")
+    return render(request, "residents/api_tokens.html", {"form": form, "token": token, "tokens": tokens})
+
+
+@admins_only
+@require_POST
+def revoke_api_token(request: Request, pk: int) -> HttpResponse:
+    token = get_object_or_404(ApiToken, pk=pk)
+    audit.record(request.user, "Revoked an API token", detail=token.name)
+    token.delete()
+    return redirect("api_tokens")

@@ -1,0 +1,124 @@
+"""Pages for the home's settings, its wings and its rooms."""
+
+from django.contrib import messages
+from django.db.models import ProtectedError
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from residents import audit, live, mail, snoozing
+from residents.access import Request, admins_only, carers_only
+from residents.forms.places import HeartbeatForm, MailForm, RoomForm, SiteForm, WingForm
+from residents.models import Room, Site, Wing
+from residents.views.pages import confirm, edit, next_url, submitted
+
+
+def _to_settings(_: object) -> str:
+    return reverse("settings")
+
+
+@admins_only
+def edit_site(request: Request) -> HttpResponse:
+    form = SiteForm(submitted(request), instance=Site.get())
+    return edit(request, form, "Home and detection", action="Changed the home’s settings", then=_to_settings)
+
+
+@admins_only
+def edit_mail(request: Request) -> HttpResponse:
+    return edit(
+        request,
+        MailForm(submitted(request), instance=Site.get()),
+        "Mail server",
+        action="Changed the mail server",
+        then=lambda _: reverse("edit_mail"),
+        template="residents/mail.html",
+    )
+
+
+@admins_only
+@require_POST
+def test_mail(request: Request) -> HttpResponse:
+    site = Site.get()
+    if not (site.smtp_host and request.user.email):
+        messages.error(request, "First save a mail server here, and an e-mail address in your account.")
+        return redirect("edit_mail")
+    try:
+        mail.compose(site, request.user.email, "Fallwatch can send mail", "The mail server works.").send()
+    except OSError as error:
+        messages.error(request, mail.explain(error))
+    else:
+        messages.success(request, f"A message was sent to {request.user.email}.")
+    return redirect("edit_mail")
+
+
+@admins_only
+def edit_heartbeat(request: Request) -> HttpResponse:
+    return edit(
+        request,
+        HeartbeatForm(submitted(request), instance=Site.get()),
+        "Outside heartbeat",
+        action="Changed the heartbeat",
+        then=_to_settings,
+        template="residents/heartbeat.html",
+    )
+
+
+@admins_only
+def edit_wing(request: Request, pk: int | None = None) -> HttpResponse:
+    return edit(
+        request,
+        WingForm(submitted(request), instance=get_object_or_404(Wing, pk=pk) if pk else None),
+        "Rename the wing" if pk else "Add a wing",
+        action="Changed a wing" if pk else "Added a wing",
+        audit_subject=str,
+        then=lambda _: reverse("rooms"),
+        back=reverse("rooms"),
+    )
+
+
+@admins_only
+def edit_room(request: Request, pk: int | None = None) -> HttpResponse:
+    room = get_object_or_404(Room, pk=pk) if pk else None
+    return edit(
+        request,
+        RoomForm(submitted(request), instance=room),
+        f"Change {room}" if room else "Add a room",
+        action="Changed a room" if room else "Added a room",
+        audit_subject=str,
+        then=lambda saved: reverse("room", args=[saved.pk]),
+        back=reverse("rooms"),
+        remove=reverse("remove_room", args=[pk]) if pk else None,
+    )
+
+
+@admins_only
+def remove_room(request: Request, pk: int) -> HttpResponse:
+    room = get_object_or_404(Room, pk=pk)
+    if request.method != "POST":
+        return confirm(request, f"Remove {room}?", "It leaves the board.", "Remove", reverse("room", args=[pk]))
+    try:
+        room.delete()
+    except ProtectedError:
+        messages.error(
+            request, "A room with cameras, residents or past incidents cannot be removed. Rename it instead."
+        )
+        return redirect("room", pk)
+    audit.record(request.user, "Removed a room", detail=room)
+    live.announce()
+    return redirect("rooms")
+
+
+@carers_only
+@require_POST
+def snooze(request: Request, pk: int) -> HttpResponse:
+    room = get_object_or_404(Room.objects.visible_to(request.user), pk=pk)
+    minutes = request.POST.get("minutes", "")
+    if minutes == "0":
+        snoozing.resume(room, request.user)
+    elif minutes in set(map(str, snoozing.MINUTES)):
+        snoozing.snooze(room, int(minutes), request.user, timezone.now())
+    else:
+        return HttpResponseBadRequest("A snooze lasts 15, 30 or 60 minutes.")
+    return redirect(next_url(request))

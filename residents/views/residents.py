@@ -1,0 +1,92 @@
+"""Pages that list, add, change and import residents."""
+
+import base64
+import uuid
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+
+from residents import audit, importing, live
+from residents.access import Request, admins_only, carers_only
+from residents.forms.residents import AbsenceForm, DateOrderForm, ImportForm, ResidentForm
+from residents.models import Absence, Resident
+from residents.views.pages import edit, page_of, submitted
+from sheets.reading import MAX_BYTES
+
+
+@carers_only
+def residents(request: Request) -> HttpResponse:
+    rows = Resident.objects.visible_to(request.user).select_related("room")
+    query, former = request.GET.get("q", "").strip(), "former" in request.GET
+    current = rows.current(timezone.localdate())
+    rows = (rows.exclude(pk__in=current) if former else current).filter(name__icontains=query)
+    audit.record(request.user, "Viewed the list of residents")
+    return render(request, "residents/residents.html", {"page": page_of(request, rows), "q": query, "former": former})
+
+
+@admins_only
+def edit_resident(request: Request, pk: uuid.UUID | None = None) -> HttpResponse:
+    resident = get_object_or_404(Resident, pk=pk) if pk else None
+    initial = {} if resident else {"room": request.GET.get("room")}
+    if resident and request.method == "GET":
+        audit.record(request.user, "Viewed a resident", pk)
+    return edit(
+        request,
+        ResidentForm(submitted(request), instance=resident, initial=initial),
+        f"Change {resident}" if resident else "Add a resident",
+        action="Changed a resident" if resident else "Added a resident",
+        then=Resident.get_absolute_url,
+        back=resident.get_absolute_url() if resident else reverse("residents"),
+    )
+
+
+@carers_only
+def edit_absence(request: Request, pk: uuid.UUID, absence_pk: int | None = None) -> HttpResponse:
+    resident = get_object_or_404(Resident.objects.visible_to(request.user), pk=pk)
+    absence = get_object_or_404(resident.absences, pk=absence_pk) if absence_pk else Absence(resident=resident)
+    return edit(
+        request,
+        AbsenceForm(submitted(request), instance=absence),
+        f"{resident} is away",
+        action="Recorded an absence",
+        resident_id=pk,
+        then=lambda _: resident.get_absolute_url(),
+        intro="The room is still watched. Days away do not count towards the fall rate.",
+        back=resident.get_absolute_url(),
+    )
+
+
+def _file_content(request: Request, form: ImportForm) -> bytes | None:
+    """The upload travels in the preview's form, so that nothing is stored before it is accepted."""
+    if "content" in request.POST:
+        try:
+            return base64.b64decode(request.POST["content"])
+        except ValueError:
+            return None
+    return form.cleaned_data["file"].read(MAX_BYTES + 1) if form.is_valid() else None
+
+
+@admins_only
+def import_residents(request: Request) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.FILES else ImportForm()
+    context: dict[str, Any] = {"form": form}
+    if (content := _file_content(request, form)) is not None:
+        order_form = DateOrderForm(request.POST)
+        order = order_form.cleaned_data["order"] if order_form.is_valid() else None
+        preview = importing.preview(content, order, timezone.localdate())
+        if "store" in request.POST and not preview.problems:
+            importing.store(preview.new_lines, request.user)
+            live.announce()
+            count = len(preview.new_lines)
+            messages.success(
+                request, f"Imported {count}. Record each one’s consent: until then their room is not watched."
+            )
+            return redirect("residents")
+        context |= {"preview": preview, "order": order, "order_form": DateOrderForm()}
+        if preview.needs_date_order or not preview.problems:
+            context["content"] = base64.b64encode(content).decode()
+    return render(request, "residents/import.html", context)
