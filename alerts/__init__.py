@@ -1,0 +1,1 @@
+"""Policies, incidents, escalation, deliveries and the post-fall record."""

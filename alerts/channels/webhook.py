@@ -1,0 +1,59 @@
+"""JSON, signed as Standard Webhooks are."""
+
+import base64
+import hmac
+import json
+import secrets
+import time
+
+import requests
+
+from alerts.channels.base import TIMEOUT_S, ChannelError, Message, unreachable
+from alerts.models import Contact
+from residents.models import Site
+
+_PREFIX = "whsec_"
+
+
+def new_secret() -> str:
+    return _PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def _payload(message: Message, site: Site) -> bytes:
+    incident, resident = message.incident, message.resident
+    data = {
+        "incident": str(incident.pk),
+        "kind": incident.kind,
+        "state": incident.state,
+        "room": incident.room.name if incident.room else None,
+        "down_at": incident.down_at.isoformat(),
+        "title": message.title,
+        "body": message.body,
+        "link": site.link(message.path),
+    }
+    if resident:
+        data["resident"] = resident.name
+    if message.picture:
+        data["snapshot_jpeg_base64"] = base64.b64encode(message.picture).decode()
+    return json.dumps(data).encode()
+
+
+def send(contact: Contact, message: Message, site: Site) -> None:
+    body, timestamp = _payload(message, site), str(int(time.time()))
+    key = base64.b64decode(contact.secret.removeprefix(_PREFIX))
+    signature = hmac.digest(key, f"{message.id}.{timestamp}.".encode() + body, "sha256")
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": message.id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+    }
+    try:
+        with requests.post(
+            contact.address, body, headers=headers, timeout=TIMEOUT_S, allow_redirects=False, stream=True
+        ) as response:
+            status = response.status_code
+    except requests.RequestException as error:
+        raise unreachable("The webhook", error) from error
+    if not 200 <= status < 300:
+        raise ChannelError(f"The webhook answered {status}.")

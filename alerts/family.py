@@ -1,0 +1,36 @@
+"""Tells relatives what they chose to be told, once the person is named and has consented."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from alerts import audiences, outbox
+from alerts.models import Delivery, Incident
+from alerts.models.incident import TOLD_TO_FAMILY
+from residents.models import User
+
+
+def _relatives(incident: Incident) -> QuerySet[User]:
+    return audiences.relatives_of(incident.resident if incident.kind in TOLD_TO_FAMILY else None)
+
+
+def _already_told(incident: Incident) -> set[User]:
+    return set(_relatives(incident).filter(contacts__deliveries__incident=incident))
+
+
+def tell_of_alert(incident: Incident, now: datetime) -> None:
+    eager = set(_relatives(incident).filter(tell_falls=User.Tell.AT_ONCE))
+    outbox.post(incident, eager - _already_told(incident), Delivery.Purpose.NEWS, now)
+
+
+def tell_of_arrival(incident: Incident, now: datetime) -> None:
+    following = {user for user in _already_told(incident) if user.tell_progress and user.name != incident.attended_by}
+    outbox.post(incident, following, Delivery.Purpose.ATTENDED, now)
+
+
+def tell_of_outcome(incident: Incident, now: datetime) -> None:
+    told = _already_told(incident)
+    recipients = {user for user in told if user.tell_progress}
+    if incident.is_fall:
+        recipients |= set(_relatives(incident).exclude(tell_falls=User.Tell.NEVER)) - told
+    outbox.post(incident, recipients, Delivery.Purpose.OUTCOME, now)

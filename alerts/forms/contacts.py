@@ -1,0 +1,70 @@
+from typing import Any
+
+from django import forms
+from django.core.validators import validate_email
+
+from alerts.channels import apprise, push, webhook
+from alerts.models import Contact
+from residents.forms.places import web_address
+from residents.models import User
+
+
+class ContactForm(forms.ModelForm[Contact]):
+    """Only administrators use this: it makes the server call an address of their choice."""
+
+    channel = forms.ChoiceField(
+        choices=[c for c in Contact.Channel.choices if c[0] != Contact.Channel.PUSH], widget=forms.RadioSelect
+    )
+    user = forms.ModelChoiceField(
+        User.objects.filter(is_active=True),
+        label="Reaches",
+        required=False,
+        empty_label="The whole home (a shared channel)",
+    )
+    new_address = forms.CharField(
+        label="Address",
+        max_length=1000,
+        help_text="An e-mail address, a webhook’s https:// address, or an Apprise address such as ntfys://host/topic.",
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
+    )
+    field_order = ["label", "channel", "user", "new_address"]
+
+    class Meta:
+        model = Contact
+        fields = ["label", "channel", "user", "detailed"]
+        help_texts = {"detailed": "Only for a service that you trust with health data. Consent still applies."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            for name in ("channel", "user", "new_address"):
+                del self.fields[name]
+
+    def clean_new_address(self) -> str:
+        address: str = self.cleaned_data["new_address"]
+        channel = self.cleaned_data.get("channel")
+        if channel == Contact.Channel.EMAIL:
+            validate_email(address)
+            if self.cleaned_data.get("user"):
+                raise forms.ValidationError("A person’s e-mail address is set on their own page, under People.")
+        elif channel == Contact.Channel.WEBHOOK:
+            web_address(address)
+            self.instance.secret = webhook.new_secret()
+        elif channel and not apprise.understands(address):
+            raise forms.ValidationError("Apprise does not understand this address. See the examples above.")
+        self.instance.address = address
+        return address
+
+
+class SubscriptionForm(forms.Form):
+    endpoint = forms.CharField(max_length=2000)
+    p256dh = forms.CharField(max_length=200)
+    auth = forms.CharField(max_length=50)
+    label = forms.CharField(max_length=80)
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if self.errors or not push.are_keys(data["p256dh"], data["auth"]):
+            raise forms.ValidationError("The browser sent a subscription that is not valid.")
+        if not push.is_push_service(data["endpoint"]):
+            raise forms.ValidationError("This browser’s push service is not one that Fallwatch knows.")

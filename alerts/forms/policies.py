@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+
+from alerts import audiences
+from alerts.models import Contact, Policy, Step
+from alerts.models.policy import Audience
+from alerts.policies import Plan
+from residents.models import Resident, Room, Site, User
+
+MAX_STEPS = 12
+
+
+class PolicyForm(forms.ModelForm[Policy]):
+    class Meta:
+        model = Policy
+        fields = ["attend_within_min"]
+
+
+def _whom_choices() -> list[tuple[str, Any]]:
+    groups = [(value, label.capitalize()) for value, label in Audience.choices if value != Audience.PERSON]
+    people = [(str(user.pk), user.name) for user in User.objects.filter(is_active=True)]
+    return [("", "Nobody (no step)"), ("Groups", groups), ("One person", people)]
+
+
+class StepForm(forms.ModelForm[Step]):
+    """Groups and people share one list. A step that tells nobody is left out."""
+
+    whom = forms.ChoiceField(label="Tell", choices=_whom_choices, required=False)
+    field_order = ["whom"]
+
+    class Meta:
+        model = Step
+        fields = ["period", "wait_min"]
+
+    def clean(self) -> None:
+        whom = self.cleaned_data.get("whom", "")
+        self.instance.audience = Audience.PERSON if whom.isdigit() else whom
+        self.instance.person_id = int(whom) if whom.isdigit() else None
+
+
+def initial_steps(plan: Plan) -> list[dict[str, Any]]:
+    return [{"whom": s.person_id or s.audience, "period": s.period, "wait_min": s.wait_min} for s in plan.steps]
+
+
+def _is_reachable(recipient: audiences.Recipient) -> bool:
+    """Staff have the board. A relative needs push or some other channel."""
+    if isinstance(recipient, Contact) or recipient.is_carer:
+        return True
+    contacts = recipient.contacts.filter(lapsed_at=None)
+    return (contacts if Site.get().smtp_host else contacts.exclude(channel=Contact.Channel.EMAIL)).exists()
+
+
+class _Steps(forms.BaseFormSet[StepForm]):
+    resident: Resident | None = None
+    room: Room | None = None
+
+    def steps(self) -> list[Step]:
+        return [form.instance for form in self.forms if form.cleaned_data.get("whom")]
+
+    def clean(self) -> None:
+        if any(self.errors):
+            return
+        for night, when in ((False, "by day"), (True, "at night")):
+            steps = Plan(self.steps(), 0).at(night)
+            told = (m for step in steps for m in audiences.members(step, self.room, self.resident, any_shift=True))
+            if not any(map(_is_reachable, told)):
+                raise forms.ValidationError(
+                    f"This policy reaches nobody {when}. Add a step for staff, or for someone with a channel."
+                )
+
+
+def step_formset(data: Any, plan: Plan, resident: Resident | None, room: Room | None) -> _Steps:
+    factory = forms.formset_factory(
+        StepForm, _Steps, extra=2, max_num=MAX_STEPS, absolute_max=MAX_STEPS, validate_max=True
+    )
+    formset = factory(data, initial=initial_steps(plan))
+    formset.resident, formset.room = resident, room
+    return formset

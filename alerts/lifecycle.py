@@ -1,0 +1,208 @@
+"""An incident's life: open, acknowledged, attended, closed. Each step locks the row and may be repeated."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+
+from alerts import escalation, family, media, outbox, policies
+from alerts.models import Incident
+from alerts.models.incident import Kind, Outcome, State
+from residents import audit, live
+from residents.models import Resident, Room, Site, User
+from residents.occupancy import Occupancy
+
+
+class RefusedError(Exception):
+    """The message tells the user why nothing changed."""
+
+
+class StillDownError(RefusedError):
+    pass
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A user, or whoever used the link in a message to a shared channel."""
+
+    name: str
+    user: User | None = None
+
+    @classmethod
+    def of(cls, user: User) -> "Actor":
+        return cls(user.name, user)
+
+
+@transaction.atomic
+def raise_incident(
+    kind: Kind, room: Room | None, now: datetime, *, snapshot: bytes | None = None, **fields: Any
+) -> Incident:
+    """The incident and its deliveries are written together, or not at all."""
+    incident = Incident(kind=kind, room=room, alerted_at=now, **{"down_at": now} | fields)
+    occupancy = Occupancy(room, Site.get().day_of(now)) if room and incident.needs_attending else None
+    if occupancy:
+        incident.resident = occupancy.sole_resident
+        if snapshot and occupancy.permits.stills:
+            media.attach(incident.snapshot, f"{incident.pk}.jpg", snapshot)
+    incident.save(force_insert=True)
+    incident.occupants.set(occupancy.residents if occupancy else [])
+    incident.note(now, "Alert raised" if incident.calling else "Logged, and nobody called", for_family=True)
+    if incident.calling:
+        escalation.call(incident, now)
+        family.tell_of_alert(incident, now)
+    live.announce()
+    return incident
+
+
+@contextmanager
+def _locked(pk: uuid.UUID, actor: Actor | None = None, action: str = "") -> Iterator[Incident]:
+    with transaction.atomic():
+        incident = Incident.objects.select_for_update().get(pk=pk)
+        yield incident
+        incident.save()
+        if not incident.calling:
+            outbox.drop_calls(incident)
+        if actor:
+            audit.record(actor.user, action, incident.resident_id, incident.pk)
+        live.announce()
+
+
+def _must_be_live(incident: Incident) -> None:
+    if incident.state == State.CLOSED:
+        raise RefusedError("This incident is already closed.")
+
+
+def _finish(incident: Incident, outcome: str, now: datetime) -> None:
+    incident.state, incident.outcome, incident.closed_at = State.CLOSED, outcome, now
+    incident.calling, incident.next_due_at = False, None
+
+
+def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
+    """Of two people at once, the second is told who was first."""
+    with _locked(pk, actor, "Acknowledged an incident") as incident:
+        _must_be_live(incident)
+        if not incident.calling:
+            raise RefusedError(f"{incident.attended_by or incident.acknowledged_by} has already answered this.")
+        if actor.user and actor.user == incident.help_asked_by:
+            raise RefusedError("You asked for help. Someone else must answer.")
+        incident.calling, incident.next_due_at, incident.help_asked_by = False, None, None
+        incident.acknowledged_at, incident.acknowledged_by = incident.acknowledged_at or now, actor.name
+        incident.note(now, f"{actor.name} acknowledged", for_family=True)
+        if incident.kind == Kind.DRILL:
+            _finish(incident, Outcome.DRILL, now)
+        elif incident.state != State.ATTENDED:
+            incident.state = State.ACKNOWLEDGED
+            if incident.needs_attending:
+                plan = policies.plan_for(incident.resident, incident.room)
+                incident.next_due_at = now + timedelta(minutes=plan.attend_within_min)
+
+
+def attend(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
+    with _locked(pk, actor, "Attended an incident") as incident:
+        _must_be_live(incident)
+        if incident.attended_at or not incident.needs_attending:
+            raise RefusedError(
+                f"{incident.attended_by} is already there." if incident.attended_at else "Nobody to attend."
+            )
+        if not incident.acknowledged_at:
+            incident.acknowledged_at, incident.acknowledged_by = now, actor.name
+        incident.state, incident.attended_at, incident.attended_by = State.ATTENDED, now, actor.name
+        if actor.user is None or actor.user != incident.help_asked_by:
+            incident.calling, incident.next_due_at, incident.help_asked_by = False, None, None
+        incident.note(now, f"{actor.name} arrived", for_family=True)
+        family.tell_of_arrival(incident, now)
+
+
+def ask_for_help(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
+    """Calls the next step now. An actor with no user is the person in the room."""
+    with _locked(pk, actor, "Asked for help") as incident:
+        _must_be_live(incident)
+        if not incident.needs_attending:
+            raise RefusedError("There is no further step to call for this kind of alert.")
+        incident.help_asked_by = actor.user or incident.help_asked_by
+        incident.note(now, f"{actor.name} asked for help")
+        escalation.call(incident, now)
+
+
+def close(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime, *, even_if_down: bool = False) -> None:
+    with _locked(pk, actor, "Closed an incident") as incident:
+        _must_be_live(incident)
+        if incident.is_technical:
+            raise RefusedError("This alert closes itself once the cause is mended.")
+        if incident.is_still_down and not even_if_down:
+            raise StillDownError("The camera has not seen this person get up.")
+        _finish(incident, outcome, now)
+        incident.note(now, f"{actor.name} closed it: {outcome.label.lower()}", for_family=True)
+        family.tell_of_outcome(incident, now)
+
+
+def correct_outcome(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime) -> None:
+    with _locked(pk, actor, "Changed an incident’s outcome") as incident:
+        if incident.state != State.CLOSED or incident.is_technical or incident.outcome == outcome:
+            raise RefusedError("There is nothing to change.")
+        incident.outcome = outcome
+        incident.note(now, f"{actor.name} changed the outcome to: {outcome.label.lower()}", for_family=True)
+        family.tell_of_outcome(incident, now)
+
+
+def resolve(pk: uuid.UUID, why: str, now: datetime) -> None:
+    """Closes a technical alert whose cause has gone."""
+    with _locked(pk) as incident:
+        if incident.state != State.CLOSED:
+            _finish(incident, "", now)
+            incident.note(now, why)
+
+
+def mark_up(pk: uuid.UUID, up_at: datetime) -> None:
+    """The alert keeps ringing: someone who fell and got up still needs to be seen."""
+    with _locked(pk) as incident:
+        if incident.up_at is None:
+            incident.up_at = up_at
+            incident.note(up_at, "The camera saw them get up", for_family=True)
+
+
+def name_resident(pk: uuid.UUID, actor: Actor, resident: Resident | None, now: datetime) -> None:
+    with _locked(pk, actor, "Named the person in an incident") as incident:
+        if not incident.needs_attending or incident.resident == resident:
+            raise RefusedError("There is nothing to change.")
+        incident.resident = resident
+        incident.note(now, f"{actor.name} {'named the person' if resident else 'said it was not a resident'}")
+        if incident.state == State.CLOSED:
+            family.tell_of_outcome(incident, now)
+        else:
+            family.tell_of_alert(incident, now)
+
+
+def say_on_my_way(pk: uuid.UUID, relative: User, now: datetime) -> None:
+    """Stops the calls to this relative only. Staff are called until one of them answers."""
+    with _locked(pk, Actor.of(relative), "Said “on my way”") as incident:
+        _must_be_live(incident)
+        if relative not in incident.on_their_way.all():
+            incident.on_their_way.add(relative)
+            incident.note(now, f"{relative.name} is on the way", for_family=True)
+
+
+def set_hold(pk: uuid.UUID, actor: Actor, on_hold: bool, now: datetime) -> None:
+    words = "put it on hold" if on_hold else "lifted the hold"
+    with _locked(pk, actor, "Put an incident on hold" if on_hold else "Lifted a hold") as incident:
+        incident.on_hold = on_hold
+        incident.note(now, f"{actor.name} {words}")
+
+
+@transaction.atomic
+def enter_fall(
+    actor: Actor, resident: Resident, room: Room, down_at: datetime, outcome: str, now: datetime
+) -> Incident:
+    """A fall that no camera reported. It calls nobody, but relatives hear of it."""
+    incident = Incident(kind=Kind.ENTERED, room=room, resident=resident, down_at=down_at, alerted_at=down_at)
+    _finish(incident, outcome, now)
+    incident.save()
+    incident.note(now, f"{actor.name} entered this fall", for_family=True)
+    audit.record(actor.user, "Entered a fall", resident.pk, incident.pk)
+    family.tell_of_outcome(incident, now)
+    live.announce()
+    return incident

@@ -1,0 +1,78 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from alerts.models.incident import Incident
+from residents.models import User
+from residents.secrets import EncryptedField
+
+
+class Contact(models.Model):
+    """One way to reach a user. Without a user it is a shared channel, such as a pager system."""
+
+    class Channel(models.TextChoices):
+        PUSH = "push", "Push to a phone or browser"
+        EMAIL = "email", "E-mail"
+        WEBHOOK = "webhook", "Webhook"
+        APPRISE = "apprise", "SMS, phone call, ntfy, MQTT and others"
+
+    user = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="contacts")
+    channel = models.CharField(max_length=8, choices=Channel)
+    label = models.CharField("name", max_length=80)
+    address = EncryptedField()
+    """An e-mail address or a URL. URLs often hold a key."""
+    secret = EncryptedField(blank=True)
+    """A webhook's signing key, or a push subscription's keys."""
+    detailed = models.BooleanField("Include the resident’s name, health details and the picture", default=False)
+    lapsed_at = models.DateTimeField(null=True)
+    """When the push service said that the subscription is gone."""
+
+    class Meta:
+        ordering = ["user__name", "channel", "label"]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.label})" if self.user else self.label
+
+
+class Delivery(models.Model):
+    """One message to one contact. It is marked as sent only after the channel has taken it."""
+
+    class Purpose(models.TextChoices):
+        CALL = "call", "Call"
+        NEWS = "news", "News for a relative"
+        ATTENDED = "attended", "Someone has arrived"
+        OUTCOME = "outcome", "How it ended"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        SENDING = "sending"
+        SENT = "sent"
+        FAILED = "failed"
+        DROPPED = "dropped", "No longer needed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="deliveries")
+    contact = models.ForeignKey(Contact, models.SET_NULL, null=True, related_name="deliveries")
+    recipient = models.CharField(max_length=170)
+    purpose = models.CharField(max_length=8, choices=Purpose)
+    lane = models.CharField(max_length=280)
+    """The outside service. Each gets only a few senders at once, so a dead one holds up no other."""
+    status = models.CharField(max_length=8, choices=Status, default=Status.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    """When to try next; while sending, when to presume the sender dead; when finished, empty."""
+    sent_at = models.DateTimeField(null=True)
+    answered_at = models.DateTimeField(null=True)
+    """When someone used this message's link, which proves that it arrived."""
+    error = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["created_at"]
+
+
+class SenderPulse(models.Model):
+    """When a task last came through the queue. There is one row."""
+
+    at = models.DateTimeField()

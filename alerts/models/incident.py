@@ -1,0 +1,165 @@
+import uuid
+from datetime import datetime
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from residents.models import Resident, Room, User
+from residents.models.room import ViewMode
+
+
+class Kind(models.TextChoices):
+    FALL = "fall", "Fall"
+    FOUND_ON_FLOOR = "found_on_floor", "Found on the floor"
+    ENTERED = "entered", "Fall entered by hand"
+    TRIAL = "trial", "Fall during a trial"
+    HELP = "help", "Call for help"
+    LEFT_BED = "left_bed", "Out of bed"
+    NOT_BACK = "not_back", "Not back"
+    NOT_SEEN = "not_seen", "Not seen this morning"
+    DRILL = "drill", "Drill"
+    CAMERA = "camera", "Camera problem"
+    NOBODY_ON_DUTY = "nobody_on_duty", "Nobody is on duty"
+
+
+DETECTED = (Kind.FALL, Kind.FOUND_ON_FLOOR)
+TECHNICAL = (Kind.CAMERA, Kind.NOBODY_ON_DUTY)
+"""Nobody attends these. They close themselves when the cause is mended."""
+CHECKS = (Kind.LEFT_BED, Kind.NOT_BACK, Kind.NOT_SEEN)
+TOLD_TO_FAMILY = (*DETECTED, Kind.ENTERED, Kind.HELP)
+
+
+class State(models.TextChoices):
+    OPEN = "open"
+    ACKNOWLEDGED = "acknowledged"
+    ATTENDED = "attended"
+    CLOSED = "closed"
+
+
+class Outcome(models.TextChoices):
+    FALL = "fall", "Fall"
+    ASSISTED_FALL = "assisted_fall", "Assisted fall"
+    ON_PURPOSE = "on_purpose", "Went down on purpose"
+    NO_FALL = "no_fall", "Checked: no fall"
+    FALSE_ALARM = "false_alarm", "False alarm"
+    DRILL = "drill", "Drill"
+
+
+FALL_OUTCOMES = (Outcome.FALL, Outcome.ASSISTED_FALL)
+
+
+class IncidentQuerySet(models.QuerySet["Incident"]):
+    def visible_to(self, user: User) -> Self:
+        if not user.is_carer:
+            family = Resident.objects.visible_to(user).filter(consent_family=True)
+            theirs = Q(resident__in=family, kind__in=TOLD_TO_FAMILY) & ~Q(outcome=Outcome.DRILL)
+            return self.filter(theirs | Q(drill_for=user))
+        if not user.is_active:
+            return self.none()
+        if user.is_admin:
+            return self
+        # Staff called in from another wing see that incident, for as long as it lasts.
+        called = Q(pk__in=user.called_to.unclosed())
+        return self.filter(Q(room__in=Room.objects.visible_to(user)) | Q(room=None) | called)
+
+    def unclosed(self) -> Self:
+        return self.filter(closed_at=None)
+
+    def falls(self) -> Self:
+        return self.filter(outcome__in=FALL_OUTCOMES)
+
+    def awaiting_record(self) -> Self:
+        return self.falls().filter(record=None)
+
+
+class Incident(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    kind = models.CharField(max_length=16, choices=Kind)
+    room = models.ForeignKey(Room, models.PROTECT, null=True, related_name="incidents")
+    resident = models.ForeignKey(Resident, models.CASCADE, null=True, blank=True, related_name="incidents")
+    occupants = models.ManyToManyField(Resident, related_name="pictured_in")
+    """Who lived in the room at the time, and so whose consent its pictures need."""
+    detail = models.CharField(max_length=400, blank=True)
+    reply = models.CharField(max_length=200, blank=True)
+    """The last thing that the person in the room said or pressed. For staff only."""
+    drill_for = models.ForeignKey(User, models.PROTECT, null=True, related_name="drills")
+    drill_shared = models.BooleanField(default=False)
+    """The drill also goes to the shared channels."""
+
+    state = models.CharField(max_length=12, choices=State, default=State.OPEN)
+    calling = models.BooleanField(default=True)
+    """Ringing until someone acknowledges. An attended incident rings again for "I need help"."""
+    steps_called = models.PositiveSmallIntegerField(default=0)
+    next_due_at = models.DateTimeField(null=True, db_index=True)
+    called = models.ManyToManyField(User, related_name="called_to")
+    on_their_way = models.ManyToManyField(User, related_name="+")
+    help_asked_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    down_at = models.DateTimeField()
+    alerted_at = models.DateTimeField(default=timezone.now, db_index=True)
+    acknowledged_at = models.DateTimeField(null=True)
+    acknowledged_by = models.CharField(max_length=120, blank=True)
+    attended_at = models.DateTimeField(null=True)
+    attended_by = models.CharField(max_length=120, blank=True)
+    up_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, db_index=True)
+    outcome = models.CharField(max_length=16, choices=Outcome, blank=True)
+    on_hold = models.BooleanField(default=False)
+
+    snapshot = models.FileField(upload_to="snapshots", blank=True)
+    clip = models.FileField(upload_to="clips", blank=True)
+    view_mode = models.CharField(max_length=8, choices=ViewMode, default=ViewMode.FULL)
+    """How much the snapshot and the clip reveal."""
+
+    objects = IncidentQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-alerted_at"]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.room}" if self.room else self.get_kind_display()
+
+    def get_absolute_url(self) -> str:
+        return reverse("incident", args=[self.pk])
+
+    @property
+    def is_technical(self) -> bool:
+        return self.kind in TECHNICAL
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.kind in (*DETECTED, Kind.HELP) or self.help_asked_by_id is not None
+
+    @property
+    def is_detected(self) -> bool:
+        return self.kind in DETECTED
+
+    @property
+    def needs_attending(self) -> bool:
+        return self.kind not in (*TECHNICAL, Kind.DRILL)
+
+    @property
+    def is_still_down(self) -> bool:
+        return self.is_detected and self.up_at is None
+
+    @property
+    def is_fall(self) -> bool:
+        return self.outcome in FALL_OUTCOMES
+
+    def note(self, at: datetime, text: str, *, for_family: bool = False) -> None:
+        self.notes.create(at=at, text=text[:500], for_family=for_family)
+
+
+class Note(models.Model):
+    """One line of an incident's timeline."""
+
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="notes")
+    at = models.DateTimeField()
+    text = models.CharField(max_length=500)
+    for_family = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["at", "pk"]

@@ -1,0 +1,48 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from residents.models import Resident, Room, User
+
+
+class Audience(models.TextChoices):
+    WING_ON_DUTY = "wing", "the wing’s staff on duty"
+    ALL_ON_DUTY = "on_duty", "all staff on duty"
+    ALL_STAFF = "staff", "all staff, on duty or not"
+    ADMINISTRATORS = "admins", "the administrators"
+    RELATIVES = "relatives", "the resident’s relatives"
+    SHARED_CHANNELS = "channels", "the home’s shared channels"
+    PERSON = "person", "one person"
+
+
+class Period(models.TextChoices):
+    ALWAYS = "always", "Day and night"
+    DAY = "day", "By day"
+    NIGHT = "night", "At night"
+
+
+class Policy(models.Model):
+    """For one resident, for one room, or with neither, for the whole home."""
+
+    resident = models.OneToOneField(Resident, models.CASCADE, null=True, related_name="policy")
+    room = models.OneToOneField(Room, models.CASCADE, null=True, related_name="policy")
+    attend_within_min = models.PositiveSmallIntegerField(
+        "minutes to arrive after acknowledging",
+        default=3,
+        validators=[MinValueValidator(1), MaxValueValidator(60)],
+        help_text="If nobody has arrived by then, the alert rings again.",
+    )
+
+
+class Step(models.Model):
+    policy = models.ForeignKey(Policy, models.CASCADE, related_name="steps")
+    period = models.CharField("when", max_length=8, choices=Period, default=Period.ALWAYS)
+    audience = models.CharField("tell", max_length=10, choices=Audience)
+    person = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    wait_min = models.PositiveSmallIntegerField("then wait (minutes)", default=2, validators=[MaxValueValidator(15)])
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def whom(self) -> str:
+        return str(self.person) if self.audience == Audience.PERSON else self.get_audience_display()

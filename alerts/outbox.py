@@ -1,0 +1,79 @@
+"""Deliveries as rows: written with their incident, then leased to the queue until a channel takes them."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from celery import signature
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from alerts.audiences import Recipient
+from alerts.models import Contact, Delivery, Incident
+from residents.models import Site, User
+
+LEASE = timedelta(seconds=45)
+_SENDERS_PER_LANE = 4
+_MAIL_REPEATS_AFTER = timedelta(minutes=15)
+
+
+def _lane(contact: Contact) -> str:
+    if contact.channel == Contact.Channel.EMAIL:
+        return "email"
+    if contact.channel == Contact.Channel.PUSH:
+        return f"push {urlsplit(contact.address).netloc}"
+    return f"contact {contact.pk}"
+
+
+def post(incident: Incident, recipients: Collection[Recipient], purpose: Delivery.Purpose, now: datetime) -> None:
+    users = [r.pk for r in recipients if isinstance(r, User)]
+    shared = [r.pk for r in recipients if isinstance(r, Contact)]
+    contacts = Contact.objects.filter(Q(user__in=users) | Q(pk__in=shared), lapsed_at=None)
+    if not Site.get().smtp_host:
+        contacts = contacts.exclude(channel=Contact.Channel.EMAIL)
+    earlier = incident.deliveries.filter(purpose=purpose, contact__isnull=False)
+    if purpose == Delivery.Purpose.CALL and not incident.help_asked_by_id:
+        # Phones ring at every round. Inboxes would only fill.
+        mailed = earlier.filter(lane="email", sent_at__gt=now - _MAIL_REPEATS_AFTER)
+        contacts = contacts.exclude(pk__in=mailed.values("contact"))
+    # A message that is still waiting is hurried along instead of doubled: its text is written when it goes.
+    unsent = earlier.filter(contact__in=contacts, due_at__isnull=False)
+    unsent.filter(status=Delivery.Status.WAITING).update(due_at=now)
+    Delivery.objects.bulk_create(
+        Delivery(
+            incident=incident, contact=c, recipient=str(c), purpose=purpose, lane=_lane(c), created_at=now, due_at=now
+        )
+        for c in contacts.exclude(pk__in=unsent.values("contact")).select_related("user")
+    )
+    transaction.on_commit(lambda: dispatch(timezone.now()), robust=True)
+
+
+def drop_calls(incident: Incident) -> None:
+    waiting = incident.deliveries.filter(purpose=Delivery.Purpose.CALL, status=Delivery.Status.WAITING)
+    # A webhook feeds another system's records, which should hear of the incident even if it is late.
+    waiting.exclude(contact__channel=Contact.Channel.WEBHOOK).update(status=Delivery.Status.DROPPED, due_at=None)
+
+
+def dispatch(now: datetime) -> None:
+    """Queues what is due, calls first. That includes deliveries whose sender died with the lease."""
+    leased = []
+    with transaction.atomic():
+        in_flight = Delivery.objects.filter(status=Delivery.Status.SENDING, due_at__gt=now)
+        busy = Counter(in_flight.values_list("lane", flat=True))
+        due = Delivery.objects.filter(due_at__lte=now)
+        rows = due.order_by("attempts", "due_at").values_list("pk", "lane", "purpose")
+        for pk, lane, _ in sorted(rows, key=lambda row: row[2] != Delivery.Purpose.CALL):
+            if busy[lane] >= _SENDERS_PER_LANE:
+                continue
+            if due.filter(pk=pk).update(status=Delivery.Status.SENDING, due_at=now + LEASE, attempts=F("attempts") + 1):
+                busy[lane] += 1
+                leased.append(pk)
+    for pk in leased:
+        signature("alerts.tasks.deliver", (str(pk),)).delay()
+
+
+def release_leases(now: datetime) -> None:
+    """When the only process starts, whatever was being sent died with the last one."""
+    Delivery.objects.filter(status=Delivery.Status.SENDING).update(status=Delivery.Status.WAITING, due_at=now)

@@ -1,0 +1,101 @@
+"""The buttons on an alert."""
+
+import uuid
+from collections.abc import Callable
+from datetime import datetime
+
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from alerts import lifecycle
+from alerts.forms.incidents import NameForm
+from alerts.lifecycle import Actor, RefusedError, StillDownError
+from alerts.models import Incident
+from alerts.models.incident import Outcome
+from residents.access import Request, admins_only, carers_only
+from residents.views.pages import form_page, next_url, submitted
+
+
+def visible_incident(request: Request, pk: uuid.UUID) -> Incident:
+    return get_object_or_404(Incident.objects.visible_to(request.user), pk=pk)
+
+
+def _act(request: Request, pk: uuid.UUID, action: Callable[[uuid.UUID, Actor, datetime], None]) -> HttpResponse:
+    """The board posts in the background, so that its page, socket and sound carry on."""
+    incident, in_background = visible_incident(request, pk), "X-Background" in request.headers
+    try:
+        action(pk, Actor.of(request.user), timezone.now())
+    except RefusedError as refusal:
+        if in_background:
+            return HttpResponse(str(refusal), "text/plain", status=409)
+        messages.warning(request, str(refusal))
+    return HttpResponse(status=204) if in_background else redirect(next_url(request, incident.get_absolute_url()))
+
+
+@carers_only
+@require_POST
+def acknowledge(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _act(request, pk, lifecycle.acknowledge)
+
+
+@carers_only
+@require_POST
+def attend(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _act(request, pk, lifecycle.attend)
+
+
+@carers_only
+@require_POST
+def ask_for_help(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _act(request, pk, lifecycle.ask_for_help)
+
+
+@require_POST
+def on_my_way(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _act(request, pk, lambda pk, _, now: lifecycle.say_on_my_way(pk, request.user, now))
+
+
+@admins_only
+@require_POST
+def hold(request: Request, pk: uuid.UUID) -> HttpResponse:
+    return _act(request, pk, lambda pk, actor, now: lifecycle.set_hold(pk, actor, "hold" in request.POST, now))
+
+
+@carers_only
+def name_resident(request: Request, pk: uuid.UUID) -> HttpResponse:
+    incident = visible_incident(request, pk)
+    form = NameForm(request.user, incident, submitted(request))
+    if not form.is_valid():
+        return form_page(request, form, str(incident), back=incident.get_absolute_url())
+    return _act(request, pk, lambda pk, by, now: lifecycle.name_resident(pk, by, form.cleaned_data["resident"], now))
+
+
+def _outcomes(incident: Incident) -> list[Outcome]:
+    unlikely = [Outcome.NO_FALL] if incident.is_detected else [Outcome.ON_PURPOSE]
+    return [outcome for outcome in Outcome if outcome not in unlikely]
+
+
+@carers_only
+def close(request: Request, pk: uuid.UUID) -> HttpResponse:
+    incident = visible_incident(request, pk)
+    if request.method != "POST":
+        return render(request, "alerts/close.html", {"incident": incident, "outcomes": _outcomes(incident)})
+    if request.POST.get("outcome") not in Outcome.values:
+        return HttpResponseBadRequest("Choose an outcome.")
+    outcome, actor = Outcome(request.POST["outcome"]), Actor.of(request.user)
+    if "correct" in request.POST:
+        return _act(request, pk, lambda pk, by, now: lifecycle.correct_outcome(pk, by, outcome, now))
+    try:
+        lifecycle.close(pk, actor, outcome, timezone.now(), even_if_down="even_if_down" in request.POST)
+    except StillDownError:
+        return render(request, "alerts/still_down.html", {"incident": incident, "outcome": outcome})
+    except RefusedError as refusal:
+        messages.warning(request, str(refusal))
+        return redirect("home")
+    closed = Incident.objects.visible_to(request.user).awaiting_record().filter(pk=pk)
+    more_to_do = Incident.objects.visible_to(request.user).filter(calling=True).exists()
+    messages.success(request, "The incident is closed.")
+    return redirect("record", pk) if closed.exists() and not more_to_do else redirect("home")

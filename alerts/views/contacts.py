@@ -1,0 +1,94 @@
+"""Ways to reach people: the administrator's channels, and each user's own push subscriptions."""
+
+import json
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from alerts.channels import push
+from alerts.forms.contacts import ContactForm, SubscriptionForm
+from alerts.models import Contact, Delivery
+from residents import audit, live
+from residents.access import Request, admins_only
+from residents.views.pages import confirm, edit, submitted
+
+_MAX_DEVICES = 20
+
+
+@admins_only
+def channels(request: Request) -> HttpResponse:
+    tried = Delivery.objects.filter(contact=OuterRef("pk"), attempts__gt=0).exclude(status="dropped", error="")
+    latest = tried.order_by("-created_at")[:1]
+    contacts = Contact.objects.select_related("user").annotate(
+        last_error=Subquery(latest.values("error")), last_sent_at=Subquery(latest.values("sent_at"))
+    )
+    return render(request, "alerts/channels.html", {"contacts": contacts})
+
+
+@admins_only
+def edit_channel(request: Request, pk: int | None = None) -> HttpResponse:
+    contact = get_object_or_404(Contact, pk=pk) if pk else None
+    return edit(
+        request,
+        ContactForm(submitted(request), instance=contact),
+        str(contact or "Add a channel"),
+        action="Changed a channel" if contact else "Added a channel",
+        audit_subject=str,
+        then=lambda saved: reverse("edit_channel", args=[saved.pk]) if saved.secret and not pk else reverse("channels"),
+        template="alerts/channel.html",
+        back=reverse("channels"),
+        remove=reverse("remove_channel", args=[pk]) if pk else None,
+    )
+
+
+def remove_channel(request: Request, pk: int) -> HttpResponse:
+    is_admin = request.user.is_admin
+    own_devices = request.user.contacts.filter(channel=Contact.Channel.PUSH)
+    contact = get_object_or_404(Contact.objects.all() if is_admin else own_devices, pk=pk)
+    back = reverse("channels" if is_admin and contact.user != request.user else "account")
+    if request.method != "POST":
+        return confirm(request, f"Remove {contact}?", "Alerts will no longer go there.", "Remove", back)
+    audit.record(request.user, "Removed a channel", detail=contact)
+    if contact.user and contact.channel == Contact.Channel.EMAIL:
+        contact.user.email = ""
+        contact.user.save(update_fields=["email"])
+    else:
+        contact.delete()
+    live.announce()
+    return redirect(back)
+
+
+@require_POST
+def push_state(request: Request) -> JsonResponse:
+    """Whether the server can still reach the browser that asks."""
+    endpoint = request.POST.get("endpoint")
+    devices = request.user.contacts.filter(channel=Contact.Channel.PUSH)
+    mine = next((device for device in devices if device.address == endpoint), None)
+    state = "off" if mine is None else "lapsed" if mine.lapsed_at else "on"
+    return JsonResponse({"state": state, "key": push.public_key()})
+
+
+@require_POST
+@transaction.atomic
+def subscribe(request: Request) -> HttpResponse:
+    form = SubscriptionForm(request.POST)
+    if not form.is_valid():
+        return HttpResponse(form.non_field_errors()[0], "text/plain", status=400)
+    data = form.cleaned_data
+    # A shared phone belongs to whoever switched alerts on last.
+    for contact in Contact.objects.filter(channel=Contact.Channel.PUSH):
+        if contact.address == data["endpoint"] or (contact.user_id == request.user.pk and contact.lapsed_at):
+            contact.delete()
+    if request.user.contacts.count() >= _MAX_DEVICES:
+        return HttpResponse(f"You already have {_MAX_DEVICES} devices. Remove one first.", "text/plain", status=400)
+    keys = json.dumps({"p256dh": data["p256dh"], "auth": data["auth"]})
+    request.user.contacts.create(
+        channel=Contact.Channel.PUSH, label=data["label"], address=data["endpoint"], secret=keys
+    )
+    audit.record(request.user, "Switched on push", detail=data["label"])
+    live.announce()
+    return HttpResponse(status=204)

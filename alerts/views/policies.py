@@ -1,0 +1,48 @@
+import uuid
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from alerts import policies
+from alerts.forms.policies import PolicyForm, step_formset
+from alerts.models import Policy
+from residents import audit
+from residents.access import Request, admins_only
+from residents.models import Resident, Room
+from residents.views.pages import submitted
+
+
+@admins_only
+def edit_policy(request: Request, resident_pk: uuid.UUID | None = None, room_pk: int | None = None) -> HttpResponse:
+    resident = get_object_or_404(Resident, pk=resident_pk) if resident_pk else None
+    own_room = get_object_or_404(Room, pk=room_pk) if room_pk else None
+    room = resident.room if resident else own_room
+    plan = policies.plan_for(resident, room)
+    policy = policies.stored(resident, own_room) or Policy(
+        resident=resident, room=own_room, attend_within_min=plan.attend_within_min
+    )
+    back = resident.get_absolute_url() if resident else reverse("room", args=[room_pk]) if room else reverse("settings")
+    subject = "" if resident else str(room or "the whole home")
+    if "reset" in request.POST:
+        Policy.objects.filter(pk=policy.pk).delete()
+        audit.record(request.user, "Went back to the default policy", resident_pk, subject)
+        return redirect(back)
+    form, steps = (
+        PolicyForm(submitted(request), instance=policy),
+        step_formset(submitted(request), plan, resident, room),
+    )
+    if not (form.is_valid() and steps.is_valid()):
+        context = {"form": form, "steps": steps, "plan": plan, "about": resident or room, "back": back}
+        return render(request, "alerts/policy.html", context)
+    with transaction.atomic():
+        form.save().steps.all().delete()
+        for step in steps.steps():
+            step.policy = policy
+            step.save()
+        words = policies.plan_for(resident, room).in_words()
+        audit.record(request.user, "Changed a policy", resident_pk, f"{subject}: {words}" if subject else "")
+    messages.success(request, f"Saved. {words}")
+    return redirect(back)

@@ -1,0 +1,55 @@
+"""What a message says. It must be enough to act on, since the phone may not reach the server."""
+
+from datetime import datetime
+
+from alerts import links, media
+from alerts.channels.base import Message
+from alerts.models import Contact, Delivery, Incident
+from alerts.models.incident import Kind
+from residents.models import Site
+
+
+def _clock(moment: datetime, site: Site, delivery: Delivery) -> str:
+    same_day = site.day_of(moment) == site.day_of(delivery.created_at)
+    return moment.astimezone(site.zone).strftime("%H:%M" if same_day else "%H:%M on %d %b")
+
+
+def _progress(incident: Incident) -> str:
+    if incident.closed_at:
+        return f"It is closed: {incident.get_outcome_display().lower() or 'mended'}."
+    if incident.help_asked_by:
+        return f"{incident.help_asked_by.name} needs help."
+    if incident.attended_by:
+        return f"{incident.attended_by} is there."
+    if incident.acknowledged_by:
+        return f"{incident.acknowledged_by} " + ("has not arrived." if incident.calling else "is on the way.")
+    return "Nobody has answered yet."
+
+
+def compose(delivery: Delivery, contact: Contact, site: Site) -> Message:
+    incident, user = delivery.incident, contact.user
+    title = (
+        f"{incident.get_outcome_display()}: {incident.room}" if incident.outcome and incident.room else str(incident)
+    )
+    lines = [f"{site.name}, {_clock(incident.down_at, site, delivery)}.", incident.detail, _progress(incident)]
+    if incident.kind == Kind.DRILL:
+        title, lines = "Drill: nobody has fallen", [lines[0], "Answer this to show that alerts reach you."]
+    # Push is encrypted from end to end, so only the phone sees the name.
+    resident = incident.resident if contact.detailed or contact.channel == Contact.Channel.PUSH else None
+    if resident:
+        title = f"{title}, {resident.name}"
+    for_carer = user is None or user.is_carer
+    if resident and resident.anticoagulants and contact.detailed and for_carer:
+        lines.append("Takes anticoagulants.")
+    can_answer = incident.closed_at is None
+    return Message(
+        id=str(delivery.pk),
+        incident=incident,
+        resident=resident if contact.detailed else None,
+        title=title,
+        body=" ".join(filter(None, lines)),
+        path=links.path_for(delivery) if can_answer else incident.get_absolute_url(),
+        action=("Acknowledge" if for_carer or incident.drill_for else "I’m on my way") if can_answer else "",
+        urgent=delivery.purpose in (Delivery.Purpose.CALL, Delivery.Purpose.NEWS),
+        picture=media.read(incident.snapshot) if contact.detailed and media.may_see(incident, user).stills else None,
+    )
