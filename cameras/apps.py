@@ -1,0 +1,20 @@
+from functools import partial
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+
+
+def _delete_files(instance: models.Model, **_: Any) -> None:
+    for field in instance._meta.fields:
+        if isinstance(field, models.FileField) and (file := getattr(instance, field.name)):
+            transaction.on_commit(partial(file.storage.delete, file.name))
+
+
+class CamerasConfig(AppConfig):
+    name = "cameras"
+
+    def ready(self) -> None:
+        for model in ("cameras.Camera", "cameras.TriedVideo", "alerts.Incident"):
+            post_delete.connect(_delete_files, model)

@@ -1,0 +1,37 @@
+"""Ways for the event loop to reach the database, and to leave work running."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from channels.db import database_sync_to_async
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+_running: set[asyncio.Task[Any]] = set()
+
+
+async def in_database(work: Callable[[], T]) -> T:
+    result: T = await database_sync_to_async(work, thread_sensitive=False)()
+    return result
+
+
+async def until_stored(work: Callable[[], T]) -> T:
+    """For what must not be lost while the database is locked or the disk is full."""
+    wait_s = 0.25
+    while True:
+        try:
+            return await in_database(work)
+        except Exception:
+            logger.exception("An alert could not be stored, and will be tried again")
+            await asyncio.sleep(wait_s := min(wait_s * 2, 5))
+
+
+def spawn(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    """The loop holds its tasks only weakly."""
+    task = asyncio.create_task(work)
+    _running.add(task)
+    task.add_done_callback(_running.discard)
+    return task

@@ -1,0 +1,47 @@
+"""The steps of the walk-and-lie-down test, and whether the camera noticed each."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from cameras.models import Commissioning
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    instruction: str
+    lying: bool
+
+
+STEPS = (
+    Step("Walking, lights on", "Walk slowly around the whole room.", lying=False),
+    Step("Lying down, lights on", "Lie on the floor where a fall is likeliest. Stay for ten seconds.", lying=True),
+    Step("Walking, lights off", "Get up, set the lights as they are at night, and walk around again.", lying=False),
+    Step("Lying down, lights off", "Lie on the floor beside the bed. Stay for ten seconds.", lying=True),
+)
+# Time to get up and reach the light switch, so that the step before cannot pass this one.
+_SETTLING = timedelta(seconds=8)
+
+
+def current_step(test: Commissioning, now: datetime) -> Step | None:
+    """None once it is over, or was left for too long."""
+    running = test.finished_at is None and now - test.step_started_at < test.STEP_LASTS
+    return STEPS[len(test.results)] if running else None
+
+
+def was_noticed(test: Commissioning, step: Step) -> bool:
+    camera = test.camera
+    if step.lying:
+        return camera.sightings.filter(at__gte=test.step_started_at).exists()
+    return camera.someone_up_at is not None and camera.someone_up_at >= test.step_started_at + _SETTLING
+
+
+def finish_step(test: Commissioning, step: Step, now: datetime) -> None:
+    test.results.append(was_noticed(test, step))
+    test.step_started_at = now
+    test.finished_at = now if len(test.results) == len(STEPS) else None
+    test.save()
+
+
+def outcomes(test: Commissioning) -> list[tuple[str, bool | None]]:
+    return [(step.title, test.results[i] if i < len(test.results) else None) for i, step in enumerate(STEPS)]

@@ -1,0 +1,63 @@
+import json
+from typing import Any
+
+import cv2
+import numpy as np
+from django import forms
+
+from cameras.models import Routine, Zone
+from residents.forms.base import TimeInput
+
+MAX_ZONES, MAX_CORNERS = 30, 40
+_MIN_AREA = 0.0005
+
+
+def _is_corner(point: Any) -> bool:
+    return isinstance(point, list) and len(point) == 2 and all(type(v) in (int, float) and 0 <= v <= 1 for v in point)
+
+
+class ZonesForm(forms.Form):
+    zones = forms.CharField(widget=forms.HiddenInput, max_length=60_000)
+
+    def clean_zones(self) -> list[Zone]:
+        try:
+            drawn = json.loads(self.cleaned_data["zones"])
+        except (RecursionError, ValueError):
+            drawn = None
+        if not isinstance(drawn, list) or len(drawn) > MAX_ZONES:
+            raise forms.ValidationError(f"The zones cannot be read, or there are more than {MAX_ZONES}.")
+        return [self._zone(number, zone) for number, zone in enumerate(drawn, 1)]
+
+    @staticmethod
+    def _zone(number: int, zone: Any) -> Zone:
+        if not isinstance(zone, dict) or zone.get("kind") not in Zone.Kind.values:
+            raise forms.ValidationError(f"Zone {number} is of no known kind.")
+        points = zone.get("points")
+        if not (isinstance(points, list) and 3 <= len(points) <= MAX_CORNERS and all(map(_is_corner, points))):
+            raise forms.ValidationError(f"Zone {number} needs 3 to {MAX_CORNERS} corners inside the picture.")
+        area = cv2.contourArea(cv2.convexHull(np.array(points, np.float32)))
+        if area < _MIN_AREA:
+            raise forms.ValidationError(f"Zone {number} is too small.")
+        if zone["kind"] == Zone.Kind.IGNORE and area > 0.5:
+            raise forms.ValidationError(f"Zone {number} would ignore most of the room. Snooze the room instead.")
+        return Zone(kind=zone["kind"], points=points)
+
+
+class RoutineForm(forms.ModelForm[Routine]):
+    class Meta:
+        model = Routine
+        fields = ["kind", "starts", "ends", "after_min"]
+        widgets = {"kind": forms.RadioSelect, "starts": TimeInput(), "ends": TimeInput()}
+
+    def clean(self) -> None:
+        data, room = self.cleaned_data, self.instance.resident.room
+        if data.get("starts", 0) == data.get("ends", 1):
+            self.add_error("ends", "The hours cannot start and end at the same time.")
+        if room is None or not room.cameras.exists():
+            self.add_error(None, "This resident’s room has no camera yet.")
+        elif room.residents.filter(discharged_on=None).count() > 1:
+            self.add_error(None, "These rules need a room of their own: a camera cannot tell residents apart.")
+        elif (
+            data.get("kind") == "not_back" and not Zone.objects.filter(camera__room=room, kind=Zone.Kind.DOOR).exists()
+        ):
+            self.add_error("kind", "First draw the bathroom door, on the camera’s page.")

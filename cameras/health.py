@@ -1,0 +1,60 @@
+"""Decides from a camera's frames and looks whether its room is covered. Times are monotonic seconds."""
+
+import math
+import zlib
+
+from cameras.models.camera import Status
+from vision import sight
+from vision.frames import Frame
+from vision.pipeline import RECHECK_EVERY_S
+from vision.sight import Sight
+
+# With the node's two-second tick and the board's push, each of these shows within 15 s.
+OFFLINE_AFTER_S = 5.0
+STUCK_AFTER_S = 10.0
+BLIND_AFTER_S = 5.0
+STALLED_AFTER_S = RECHECK_EVERY_S + 5.0
+MOVED_AFTER_S = 30.0
+_INSPECT_EVERY_S = 0.5
+
+
+class Health:
+    def __init__(self, *, can_freeze: bool = True) -> None:
+        self.looked_at_s = -math.inf
+        self.outline = b""
+        self._can_freeze = can_freeze
+        self._frame_at_s = -math.inf
+        self._checksum = -1
+        self._changed_at_s = -math.inf
+        self._clear_at_s = -math.inf
+        self._sight = Sight.CLEAR
+        self._same_view_at_s: float | None = None
+
+    def inspect(self, frame: Frame, zoned_outline: bytes) -> None:
+        time_s = frame.time_s
+        if time_s - self._frame_at_s < _INSPECT_EVERY_S:
+            return
+        self._frame_at_s = time_s
+        # A real sensor's noise changes some pixel even when the room is still. A stuck encoder's does not.
+        checksum = zlib.crc32(frame.image.data)
+        if checksum != self._checksum or not self._can_freeze:
+            self._checksum, self._changed_at_s = checksum, time_s
+        self._sight = sight.judge(frame.thumbnail)
+        if self._sight is Sight.CLEAR:
+            self._clear_at_s, self.outline = time_s, sight.outline(frame.thumbnail)
+        comparable = zoned_outline and self._sight is Sight.CLEAR and self._same_view_at_s is not None
+        if not comparable or sight.is_same_view(zoned_outline, self.outline):
+            self._same_view_at_s = time_s
+
+    @property
+    def has_moved(self) -> bool:
+        return self._same_view_at_s is not None and self._frame_at_s - self._same_view_at_s > MOVED_AFTER_S
+
+    def status(self, now_s: float, arrived_at_s: float) -> Status:
+        if now_s - arrived_at_s > OFFLINE_AFTER_S:
+            return Status.OFFLINE
+        if self._sight is not Sight.CLEAR and now_s - self._clear_at_s > BLIND_AFTER_S:
+            return Status.DARK if self._sight is Sight.DARK else Status.COVERED
+        if now_s - self.looked_at_s > STALLED_AFTER_S:
+            return Status.STALLED
+        return Status.STUCK if now_s - self._changed_at_s > STUCK_AFTER_S else Status.WATCHING

@@ -1,0 +1,99 @@
+"""Reads an IP camera. FFmpeg's errors quote the URL with its password, so none gets past this module."""
+
+import socket
+from collections.abc import Generator
+from contextlib import closing
+
+import av
+import av.error
+
+from cameras.ingest.address import DEFAULT_PORTS, Address
+from vision.errors import VideoError
+from vision.video import MAX_PIXELS
+
+_OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 6.0, 3.0
+_CODECS = {"h264", "hevc", "mjpeg"}
+_MAX_UNREADABLE_PACKETS = 500
+_RTSP = {
+    "protocol_whitelist": "tcp,tls,rtp",
+    "format_whitelist": "rtsp",
+    "rtsp_transport": "tcp",
+    "allowed_media_types": "video",
+}
+_MJPEG = {"protocol_whitelist": "http,https,tcp,tls", "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe"}
+# Cameras sign their own certificates, so TLS here encrypts without proving who answers.
+_COMMON = {"tls_verify": "0", "analyzeduration": "1000000", "probesize": "500000", "fpsprobesize": "0"}
+
+
+def _check_reachable(address: Address) -> None:
+    if address.protocol not in DEFAULT_PORTS:
+        raise VideoError("Address: only RTSP, RTSPS and HTTP MJPEG cameras can be opened.")
+    host, port = address.endpoint
+    try:
+        socket.create_connection((host, port), _READ_TIMEOUT_S).close()
+    except (socket.gaierror, UnicodeError):
+        raise VideoError(f"Address: no device called {host} is known on this network.") from None
+    except ConnectionRefusedError:
+        raise VideoError(f"Address: {host} refuses port {port}. Is streaming switched on in the camera?") from None
+    except OSError:
+        raise VideoError(f"Address: nothing answers at {host}. Check the address, power and network.") from None
+
+
+def _explain(error: Exception, address: Address) -> str:
+    if isinstance(error, av.error.HTTPUnauthorizedError | av.error.HTTPForbiddenError):
+        return "Password: the camera refused the user or the password."
+    if isinstance(error, av.error.HTTPClientError):
+        return "Path: the camera has no stream at this path. Choose its make, or look in its manual."
+    if isinstance(error, av.error.ExitError | TimeoutError):
+        return "Address: the camera accepts the connection, but sends nothing."
+    if address.protocol.startswith("http"):
+        return "Path: what is at this path is not an MJPEG stream."
+    return "Address: what answers there is not a working RTSP stream. Check the port and the protocol."
+
+
+def _video_stream(container: av.container.InputContainer) -> av.VideoStream:
+    if not container.streams.video:
+        raise VideoError("Codec: the stream holds no video.")
+    stream = container.streams.video[0]
+    codec = stream.codec_context.name if stream.codec_context else "an unknown codec"
+    if codec not in _CODECS:
+        raise VideoError(f"Codec: the camera sends {codec}. Set it to H.264 or H.265.")
+    if stream.width * stream.height > MAX_PIXELS:
+        raise VideoError("Codec: the picture is larger than 8K. Use the camera’s smaller stream.")
+    return stream
+
+
+def pictures(address: Address) -> Generator[tuple[av.VideoFrame, float], None, None]:
+    """Frames and their pixel aspect, until the stream fails. It always ends in VideoError."""
+    _check_reachable(address)
+    is_rtsp = address.protocol.startswith("rtsp")
+    options = _COMMON | (_RTSP if is_rtsp else _MJPEG)
+    try:
+        with av.open(
+            address.secret_url(),
+            "r",
+            "rtsp" if is_rtsp else None,
+            options,
+            metadata_errors="ignore",
+            timeout=(_OPEN_TIMEOUT_S, _READ_TIMEOUT_S),
+        ) as container:
+            stream, unreadable = _video_stream(container), 0
+            for packet in container.demux(stream):
+                try:
+                    decoded = stream.decode(packet)
+                except av.InvalidDataError:
+                    decoded = []
+                unreadable = 0 if decoded else unreadable + 1
+                if unreadable > _MAX_UNREADABLE_PACKETS:
+                    raise VideoError("Codec: the camera’s pictures cannot be decoded. Is its encryption on?")
+                yield from ((picture, float(stream.sample_aspect_ratio or 1)) for picture in decoded)
+    except (av.FFmpegError, OSError) as error:
+        reason = _explain(error, address)
+    else:
+        reason = "The camera ended the stream."
+    raise VideoError(reason)
+
+
+def first_picture(address: Address) -> tuple[av.VideoFrame, float]:
+    with closing(pictures(address)) as stream:
+        return next(stream)

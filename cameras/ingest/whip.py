@@ -1,0 +1,47 @@
+"""A browser or any other WHIP client, publishing into a watcher."""
+
+import asyncio
+import time
+import uuid
+from contextlib import suppress
+
+import av
+from aiortc import MediaStreamTrack, RTCSessionDescription
+from aiortc.mediastreams import MediaStreamError
+
+from cameras import rtc
+from cameras.background import spawn
+from cameras.watcher import Watcher
+
+_GIVE_UP_AFTER_S = 30
+
+
+class Publication:
+    def __init__(self, watcher: Watcher, ice: rtc.Ice) -> None:
+        self.id = uuid.uuid4()
+        self._watcher = watcher
+        self._peer = rtc.connection(ice)
+        self._peer.on("track", lambda track: spawn(self._drain(track)))
+        self._frame_at_s = time.monotonic()
+
+    async def answer(self, offer: RTCSessionDescription) -> str:
+        answer = await rtc.answer(self._peer, offer)
+        spawn(self._close_when_silent())
+        return answer
+
+    def stop(self) -> None:
+        spawn(self._peer.close())
+
+    async def _drain(self, track: MediaStreamTrack) -> None:
+        """Sound is read too, and thrown away: aiortc's queues grow without limit otherwise."""
+        with suppress(MediaStreamError):
+            while True:
+                picture = await track.recv()
+                if isinstance(picture, av.VideoFrame) and picture.width:
+                    self._frame_at_s = time.monotonic()
+                    self._watcher.offer(picture)
+
+    async def _close_when_silent(self) -> None:
+        while self._peer.connectionState != "closed" and time.monotonic() - self._frame_at_s < _GIVE_UP_AFTER_S:
+            await asyncio.sleep(1)
+        await self._peer.close()

@@ -1,0 +1,164 @@
+import uuid
+from datetime import datetime, timedelta
+from typing import Self
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from alerts.models import Incident
+from residents.models import Room, User
+from residents.secrets import EncryptedField
+from vision import zones
+
+REPORT_LASTS = timedelta(seconds=8)
+_LOW_BATTERY_PERCENT = 20
+
+
+class Status(models.TextChoices):
+    WATCHING = "watching", "Watching"
+    TRIAL = "trial", "Trial mode: calls nobody"
+    NEW = "new", "Not connected yet"
+    OFFLINE = "offline", "No picture is arriving"
+    STUCK = "stuck", "The picture is frozen"
+    COVERED = "covered", "The lens is covered"
+    DARK = "dark", "Too dark to judge, or covered"
+    STALLED = "stalled", "Pictures are not being checked"
+    SNOOZED = "snoozed", "Snoozed"
+    NO_CONSENT = "no_consent", "Not watching: consent is missing"
+
+
+FAULTS = (Status.OFFLINE, Status.STUCK, Status.COVERED, Status.DARK, Status.STALLED)
+
+
+class Activity(models.TextChoices):
+    """The most notable thing in view, from least to most."""
+
+    NOBODY = "nobody", "Nobody in view"
+    LYING = "lying", "Lying in bed or on a sofa"
+    SEATED = "seated", "Sitting"
+    UPRIGHT = "upright", "Up and about"
+    ON_FLOOR = "on_floor", "Someone may be on the floor"
+
+
+class CameraQuerySet(models.QuerySet["Camera"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(room__in=Room.objects.visible_to(user))
+
+    def with_context(self) -> Self:
+        return self.select_related("room").prefetch_related("room__residents__absences", "zones")
+
+
+class Camera(models.Model):
+    class Kind(models.TextChoices):
+        BROWSER = "browser", "Phone, tablet or laptop"
+        IP = "ip", "IP camera"
+        FILE = "file", "Video file, not a live camera"
+
+    class Protocol(models.TextChoices):
+        RTSP = "rtsp", "RTSP"
+        RTSPS = "rtsps", "RTSPS"
+        HTTP = "http", "HTTP MJPEG"
+        HTTPS = "https", "HTTPS MJPEG"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    room = models.ForeignKey(Room, models.PROTECT, related_name="cameras")
+    name = models.CharField(max_length=60, default="Camera")
+    kind = models.CharField(max_length=8, choices=Kind)
+    trial = models.BooleanField("Trial mode: log what it would alert for, and call nobody", default=False)
+
+    token_digest = models.CharField(max_length=64, blank=True)
+    battery_percent = models.PositiveSmallIntegerField(null=True)
+    """Empty while the device is charging, or does not say."""
+    video = models.FileField(upload_to="stand-ins", blank=True)
+    video_path = models.CharField(max_length=1000, blank=True)
+    """A file named on the command line. No page can set this."""
+    protocol = models.CharField(max_length=5, choices=Protocol, default=Protocol.RTSP)
+    host = models.CharField(max_length=255, blank=True)
+    port = models.PositiveIntegerField(
+        null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(65535)]
+    )
+    path = EncryptedField(blank=True)
+    username = models.CharField("user", max_length=100, blank=True)
+    password = EncryptedField(blank=True)
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.NEW)
+    status_detail = models.CharField(max_length=400, blank=True)
+    status_since = models.DateTimeField(null=True)
+    reported_at = models.DateTimeField(null=True)
+    has_connected = models.BooleanField(default=False)
+    activity = models.CharField(max_length=8, choices=Activity, default=Activity.NOBODY)
+    someone_seen_at = models.DateTimeField(null=True)
+    someone_up_at = models.DateTimeField(null=True)
+    left_bed_at = models.DateTimeField(null=True)
+    through_door_at = models.DateTimeField(null=True)
+
+    failing_since = models.DateTimeField(null=True)
+    problem = models.ForeignKey(Incident, models.SET_NULL, null=True, related_name="failed_cameras")
+    dark_reported_at = models.DateTimeField(null=True)
+    outline = models.BinaryField(default=b"")
+    """The view's edges when its zones were drawn."""
+    has_moved = models.BooleanField(default=False)
+
+    objects = CameraQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["room__name", "name"]
+
+    def __str__(self) -> str:
+        return f"{self.name} in {self.room}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("camera", args=[self.pk])
+
+    def status_at(self, now: datetime) -> Status:
+        """A good report that nobody has renewed is not good news."""
+        if self.reported_at is None:
+            return Status.NEW
+        return Status(self.status) if abs(now - self.reported_at) <= REPORT_LASTS else Status.STALLED
+
+    @property
+    def battery_is_low(self) -> bool:
+        return self.battery_percent is not None and self.battery_percent <= _LOW_BATTERY_PERCENT
+
+
+class Zone(models.Model):
+    class Kind(models.TextChoices):
+        BED = "bed", "Bed"
+        SOFA = "sofa", "Sofa"
+        DOOR = "door", "Bathroom door"
+        IGNORE = "ignore", "Ignore (television, mirror)"
+        MASK = "mask", "Privacy mask"
+
+    camera = models.ForeignKey(Camera, models.CASCADE, related_name="zones")
+    kind = models.CharField(max_length=8, choices=Kind)
+    points = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def shape(self) -> zones.Zone:
+        return zones.Zone(zones.ZoneKind(self.kind), tuple((x, y) for x, y in self.points))
+
+
+class Sighting(models.Model):
+    """One camera's alert. Two cameras that see the same fall share an incident."""
+
+    id = models.UUIDField(primary_key=True)
+    incident = models.ForeignKey(Incident, models.CASCADE, related_name="sightings")
+    camera = models.ForeignKey(Camera, models.SET_NULL, null=True, related_name="sightings")
+    model_version = models.CharField(max_length=20)
+    at = models.DateTimeField()
+
+
+class Span(models.Model):
+    """A stretch of one status on a camera's timeline. Where there is none, the server was not running."""
+
+    camera = models.ForeignKey(Camera, models.SET_NULL, null=True, related_name="spans")
+    room = models.ForeignKey(Room, models.CASCADE, related_name="spans")
+    status = models.CharField(max_length=12, choices=Status)
+    started_at = models.DateTimeField()
+    ended_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["camera", "ended_at"])]

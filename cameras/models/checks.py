@@ -1,0 +1,68 @@
+import uuid
+from datetime import timedelta
+
+from django.core.validators import MaxValueValidator
+from django.db import models
+
+from alerts.models.incident import Kind
+from cameras.models.camera import Camera
+from residents.models import Resident, User
+
+
+class Routine(models.Model):
+    """An optional rule about one resident's night or morning."""
+
+    KINDS = {
+        Kind.LEFT_BED.value: "Left the bed",
+        Kind.NOT_BACK.value: "Went through the bathroom door, and is not back",
+        Kind.NOT_SEEN.value: "Not seen up by the end of these hours",
+    }
+
+    resident = models.ForeignKey(Resident, models.CASCADE, related_name="routines")
+    kind = models.CharField("alert when", max_length=16, choices=KINDS, default=None)
+    starts = models.TimeField("from")
+    ends = models.TimeField("until")
+    after_min = models.PositiveSmallIntegerField(
+        "after how many minutes",
+        default=10,
+        validators=[MaxValueValidator(240)],
+        help_text="Out of bed, or behind the door. Not used for “not seen”.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        wait = "" if self.kind == Kind.NOT_SEEN else f", after {self.after_min} min"
+        return f"{self.get_kind_display()} ({self.starts:%H:%M} to {self.ends:%H:%M}{wait})"
+
+
+class Commissioning(models.Model):
+    """A walk-and-lie-down test. While it runs, the camera calls nobody."""
+
+    STEP_LASTS = timedelta(minutes=5)
+
+    camera = models.ForeignKey(Camera, models.CASCADE, related_name="commissionings")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    started_at = models.DateTimeField()
+    step_started_at = models.DateTimeField()
+    results = models.JSONField(default=list)
+    """True or false for each step done."""
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-started_at"]
+
+
+class TriedVideo(models.Model):
+    """A clip from the "try a video" page. The upload is deleted once analysed, and the rest after a day."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tried_videos")
+    name = models.CharField(max_length=255)
+    created_at = models.DateTimeField(auto_now_add=True)
+    upload = models.FileField(upload_to="tried", blank=True)
+    annotated = models.FileField(upload_to="tried", blank=True)
+    analysed_s = models.FloatField(default=0)
+    result = models.JSONField(null=True)
+
+    class Meta:
+        ordering = ["-created_at"]

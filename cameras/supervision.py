@@ -1,0 +1,106 @@
+"""Stores what the watchers report, and raises one technical alert when rooms go unwatched."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from alerts import lifecycle
+from alerts.models import Incident
+from alerts.models.incident import Kind
+from cameras.models import Camera, Span
+from cameras.models.camera import FAULTS, REPORT_LASTS, Status
+from residents import live
+from residents.models import Site
+
+_STEADY_FOR = timedelta(seconds=10)
+_TOGETHER_WITHIN = timedelta(minutes=2)
+_SAME_HABIT_WITHIN = timedelta(hours=36)
+_DARK_ADVICE = "Leave a night light on, or use a camera with infrared. Further dark nights will only show on the board."
+
+
+@dataclass(frozen=True)
+class Report:
+    status: Status
+    detail: str = ""
+    has_frames: bool = True
+    outline: bytes = b""
+    has_moved: bool = False
+    presence: Mapping[str, object] = field(default_factory=dict)
+
+
+def record(camera: Camera, report: Report, now: datetime) -> None:
+    """The caller read the camera in this same transaction."""
+    before = (camera.status_at(now), camera.activity, camera.has_moved)
+    camera.has_connected |= report.has_frames
+    never_paired = report.status is Status.OFFLINE and not camera.has_connected and camera.kind == Camera.Kind.BROWSER
+    status = Status.NEW if never_paired else report.status
+    if status != camera.status or camera.status_since is None:
+        camera.status, camera.status_since = status, now
+    if status in FAULTS:
+        camera.failing_since = camera.failing_since or now
+    elif now - camera.status_since >= _STEADY_FOR:
+        # Not sooner, so that a camera that keeps flickering back counts as one long failure.
+        camera.failing_since = None
+    camera.status_detail, camera.reported_at = report.detail[:400], now
+    if camera.zones.all():
+        camera.has_moved |= report.has_moved and bool(camera.outline)
+        camera.outline = camera.outline or report.outline
+    for name, value in report.presence.items():
+        setattr(camera, name, value)
+    camera.save()
+    _extend_timeline(camera, now)
+    if before != (status, camera.activity, camera.has_moved):
+        live.announce()
+
+
+def _extend_timeline(camera: Camera, now: datetime) -> None:
+    last = camera.spans.filter(ended_at__gte=now - REPORT_LASTS).order_by("-ended_at", "-pk").first()
+    if last:
+        Span.objects.filter(pk=last.pk).update(ended_at=now)
+    if last is None or (last.status, last.room_id) != (camera.status, camera.room_id):
+        camera.spans.create(room=camera.room, status=camera.status, started_at=now, ended_at=now)
+
+
+def _is_dark_again(camera: Camera, site: Site, now: datetime) -> bool:
+    reported_at = camera.dark_reported_at
+    habitual = reported_at is not None and now - reported_at < _SAME_HABIT_WITHIN
+    return camera.status == Status.DARK and habitual and site.is_night(now)
+
+
+def _describe(cameras: Sequence[Camera], at_night: bool) -> str:
+    parts = [f"{camera.room}: {camera.get_status_display().lower()}." for camera in cameras[:5]]
+    if len(cameras) > 5:
+        parts.append(f"And {len(cameras) - 5} more.")
+    if at_night and any(camera.status == Status.DARK for camera in cameras):
+        parts.append(_DARK_ADVICE)
+    return " ".join(parts)[:400]
+
+
+def _raise_problem(failing: Sequence[Camera], site: Site, now: datetime) -> None:
+    problems = Incident.objects.unclosed().filter(kind=Kind.CAMERA)
+    incident = problems.filter(calling=True, alerted_at__gte=now - _TOGETHER_WITHIN).first()
+    cameras = [*(incident.failed_cameras.all() if incident else []), *failing]
+    room = cameras[0].room if len({camera.room_id for camera in cameras}) == 1 else None
+    detail = _describe(cameras, site.is_night(now))
+    if incident:
+        problems.filter(pk=incident.pk).update(room=room, detail=detail)
+        live.announce()
+    else:
+        since = min(camera.failing_since or now for camera in failing)
+        incident = lifecycle.raise_incident(Kind.CAMERA, room, now, detail=detail, down_at=since)
+    Camera.objects.filter(pk__in=[camera.pk for camera in failing]).update(problem=incident)
+
+
+def review(site: Site, now: datetime) -> None:
+    Camera.objects.filter(failing_since=None).exclude(problem=None).update(problem=None)
+    for incident in Incident.objects.unclosed().filter(kind=Kind.CAMERA, failed_cameras=None):
+        lifecycle.resolve(incident.pk, "The cameras are working again, or were removed", now)
+    unreported = Camera.objects.filter(status__in=FAULTS, problem=None, trial=False).select_related("room")
+    failing = [camera for camera in unreported if not _is_dark_again(camera, site, now)]
+    grace = timedelta(seconds=site.camera_grace_s)
+    if any(now - (camera.failing_since or now) >= grace for camera in failing):
+        _raise_problem([c for c in failing if now - (c.failing_since or now) >= grace / 2], site, now)
+    if site.is_night(now):
+        dark = Camera.objects.filter(status=Status.DARK)
+        dark.exclude(problem=None).update(dark_reported_at=now)
+        dark.filter(dark_reported_at__gt=now - _SAME_HABIT_WITHIN).update(dark_reported_at=now)

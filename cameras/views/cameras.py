@@ -1,0 +1,116 @@
+"""Administrators' pages for adding, testing and pairing cameras."""
+
+import base64
+import uuid
+from typing import Any
+
+from django.core.cache import cache
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from cameras import commissioning, room_picture, uptime
+from cameras.forms.cameras import FORMS, CameraForm, IpCameraForm
+from cameras.ingest import ip
+from cameras.ingest.address import Address
+from cameras.models import Camera
+from cameras.node import node
+from residents import audit, live, secrets
+from residents.access import Request, admins_only, carers_only
+from residents.models import Room, Site
+from residents.views.pages import confirm, edit, form_page, submitted
+from vision.errors import VisionError
+from vision.frames import Frame
+
+_TITLES = {"browser": "Add a phone, tablet or laptop", "ip": "Add an IP camera", "file": "Use a video as a camera"}
+_CARRY_PASSWORD_S = 1800
+
+
+@carers_only
+def camera(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera = get_object_or_404(Camera.objects.visible_to(request.user), pk=pk)
+    now, test = timezone.now(), camera.commissionings.exclude(finished_at=None).first()
+    context = {
+        "camera": camera,
+        "status": camera.status_at(now),
+        "days": uptime.last_week(camera, Site.get(), now),
+        "test": test,
+        "outcomes": test and commissioning.outcomes(test),
+    }
+    return render(request, "cameras/camera.html", context)
+
+
+@admins_only
+def choose_kind(request: Request) -> HttpResponse:
+    return render(request, "cameras/choose_kind.html", {"has_rooms": Room.objects.exists()})
+
+
+def _test(request: Request, form: CameraForm) -> dict[str, str]:
+    try:
+        frame = Frame(0, *ip.first_picture(Address.of(form.instance)))
+        return {"picture": base64.b64encode(room_picture.take(form.instance, frame.image, request.user)).decode()}
+    except VisionError as error:
+        return {"problem": str(error)}
+
+
+def _saved(camera: Camera) -> str:
+    node.refresh()
+    return camera.get_absolute_url()
+
+
+@admins_only
+@sensitive_post_parameters()
+def edit_camera(request: Request, pk: uuid.UUID | None = None, kind: str = "") -> HttpResponse:
+    camera = get_object_or_404(Camera, pk=pk) if pk else Camera(kind=kind)
+    if camera.kind not in FORMS:
+        raise Http404
+    ticket = request.POST.get("ticket", "")[:64] or secrets.new_token()
+    key = f"camera-password-{request.user.pk}-{secrets.digest(ticket)}"
+    options: dict[str, Any] = {"carried_password": cache.get(key, "")} if camera.kind == Camera.Kind.IP else {}
+    initial = {} if pk else {"room": request.GET.get("room")}
+    form = FORMS[camera.kind](submitted(request), request.FILES or None, instance=camera, initial=initial, **options)
+    title = f"Change {camera}" if pk else _TITLES[kind]
+    context: dict[str, Any] = {"back": camera.get_absolute_url() if pk else reverse("rooms"), "ticket": ticket}
+    context["remove"] = reverse("remove_camera", args=[pk]) if pk else None
+    if isinstance(form, IpCameraForm):
+        context["template"] = "cameras/ip_camera.html"
+        if typed := form.data.get("new_password"):
+            cache.set(key, typed, _CARRY_PASSWORD_S)
+        context["has_password"] = bool(cache.get(key) or camera.password)
+        if "test" in request.POST and form.is_valid():
+            return form_page(request, form, title, **context, **_test(request, form))
+    action = "Changed a camera" if pk else "Added a camera"
+    return edit(request, form, title, action=action, audit_subject=str, then=_saved, **context)
+
+
+@admins_only
+def remove_camera(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera = get_object_or_404(Camera, pk=pk)
+    if request.method != "POST":
+        return confirm(
+            request, f"Remove {camera}?", "Its past incidents are kept.", "Remove", camera.get_absolute_url()
+        )
+    audit.record(request.user, "Removed a camera", detail=camera)
+    camera.delete()
+    node.refresh()
+    live.announce()
+    return redirect("room", camera.room_id)
+
+
+@admins_only
+@require_POST
+def pairing(request: Request, pk: uuid.UUID) -> HttpResponse:
+    """A new token ends the old one. It is shown this once, and only its digest is kept."""
+    camera = get_object_or_404(Camera, pk=pk, kind=Camera.Kind.BROWSER)
+    token = "" if "revoke" in request.POST else secrets.new_token()
+    Camera.objects.filter(pk=pk).update(token_digest=token and secrets.digest(token), battery_percent=None)
+    audit.record(request.user, "Made a pairing code" if token else "Unpaired a camera", detail=camera)
+    node.refresh()
+    if not token:
+        return redirect(camera)
+    site, path = Site.get(), reverse("pair", args=[pk, token])
+    context = {"camera": camera, "path": path, "link": site.link(path), "token": token}
+    return render(request, "cameras/pairing.html", context | {"whip": site.link(reverse("whip", args=[pk]))})

@@ -1,0 +1,102 @@
+"""Looking into a room, and talking to it."""
+
+import uuid
+from collections.abc import Callable
+from functools import wraps
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from alerts.models import Incident
+from alerts.models.incident import TECHNICAL
+from cameras import orders, rtc, viewing
+from cameras.models import Camera
+from cameras.node import node
+from cameras.voice import intercom, sound
+from residents import audit
+from residents.access import Request, carers_only, signed_in_user
+from residents.models import Site, User
+from residents.occupancy import Occupancy
+from vision import pictures
+
+
+def _camera(user: User, pk: uuid.UUID) -> Camera:
+    """One of their own rooms' cameras, or one in the room of an incident that they may see."""
+    rooms = Incident.objects.visible_to(user).unclosed().exclude(kind__in=TECHNICAL).values("room")
+    reachable = Q(pk__in=Camera.objects.visible_to(user)) | Q(room__in=rooms)
+    return get_object_or_404(Camera.objects.with_context().filter(reachable), pk=pk)
+
+
+def _audit(request: Request, camera: Camera, action: str) -> None:
+    audit.record_in_room(request.user, action, Occupancy(camera.room, timezone.localdate()).residents, camera)
+
+
+def _looking(view: Callable[[Request, Camera], HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def guarded(request: Request, pk: uuid.UUID) -> HttpResponse:
+        camera = _camera(request.user, pk)
+        if refusal := viewing.refusal(camera, request.user, timezone.now()):
+            return HttpResponse(refusal, "text/plain", status=403)
+        _audit(request, camera, "Looked in live")
+        return view(request, camera)
+
+    return guarded
+
+
+def page(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera = _camera(request.user, pk)
+    context = {
+        "camera": camera,
+        "others": camera.room.cameras.exclude(pk=pk),
+        "refusal": viewing.refusal(camera, request.user, timezone.now()),
+        "ice_servers": rtc.Ice.of(Site.get()).servers,
+        "can_talk": request.user.is_carer and camera.kind == Camera.Kind.BROWSER,
+    }
+    return render(request, "cameras/live.html", context)
+
+
+@require_POST
+@_looking
+def offer(request: Request, camera: Camera) -> HttpResponse:
+    session_key = request.session.session_key
+
+    def still_allowed() -> bool:
+        user, fresh = signed_in_user(session_key), Camera.objects.with_context().filter(pk=camera.pk).first()
+        return user is not None and fresh is not None and not viewing.refusal(fresh, user, timezone.now())
+
+    try:
+        description = rtc.checked(request.body, ("recvonly",))
+        node.refresh()
+        answer = node.call(viewing.stream(node.watcher(camera.pk), description, rtc.Ice.of(Site.get()), still_allowed))
+    except rtc.OfferError as error:
+        return HttpResponse(str(error), "text/plain", status=400)
+    return HttpResponse(answer, "application/sdp", status=201)
+
+
+@_looking
+def still(request: Request, camera: Camera) -> HttpResponse:
+    """The fallback where UDP is blocked: the page fetches these one after another."""
+    privacy = orders.for_camera(camera, Site.get(), timezone.now()).privacy
+    return HttpResponse(pictures.to_jpeg(viewing.picture(node.watcher(camera.pk), privacy), 75), "image/jpeg")
+
+
+@carers_only
+@require_POST
+def talk(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera = _camera(request.user, pk)
+    if not camera.token_digest or camera.status_at(timezone.now()) in ("offline", "new"):
+        return HttpResponse("The room’s device is not connected, so nothing was said.", "text/plain", status=409)
+    if recording := request.FILES.get("sound"):
+        try:
+            intercom.play(camera.pk, sound.as_wav(sound.decode(recording.read(sound.MAX_BYTES + 1))))
+        except sound.SoundError as error:
+            return HttpResponse(str(error), "text/plain", status=400)
+    elif 0 < len(text := request.POST.get("text", "").strip()) <= 200:
+        intercom.say(camera.pk, text)
+    else:
+        return HttpResponse("Type up to 200 characters.", "text/plain", status=400)
+    _audit(request, camera, "Talked to a room")
+    return HttpResponse(status=204)

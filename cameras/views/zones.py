@@ -1,0 +1,103 @@
+"""Drawing zones, testing a room, and a resident's rules."""
+
+import json
+import uuid
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from cameras import commissioning, room_picture
+from cameras.forms.zones import RoutineForm, ZonesForm
+from cameras.models import Camera, Routine, Zone
+from cameras.node import node
+from residents import audit, live
+from residents.access import Request, admins_only
+from residents.models import Resident
+from residents.views.pages import edit, submitted
+from vision.errors import ModelError
+
+
+@admins_only
+def zones(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera = get_object_or_404(Camera, pk=pk)
+    form = ZonesForm(submitted(request), initial={"zones": json.dumps(list(camera.zones.values("kind", "points")))})
+    if not form.is_valid():
+        return render(request, "cameras/zones.html", {"camera": camera, "form": form, "kinds": Zone.Kind.choices})
+    with transaction.atomic():
+        camera.zones.all().delete()
+        camera.zones.add(*form.cleaned_data["zones"], bulk=False)
+        Camera.objects.filter(pk=pk).update(outline=b"", has_moved=False)
+        kinds = ", ".join(zone.kind for zone in form.cleaned_data["zones"]) or "none"
+        audit.record(request.user, "Changed a camera’s zones", detail=f"{camera}: {kinds}")
+        live.announce()
+    node.refresh()
+    messages.success(request, "The zones are saved.")
+    return redirect(camera)
+
+
+@admins_only
+def picture(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera = get_object_or_404(Camera, pk=pk)
+    if (frame := node.watcher(pk).newest) is None:
+        return HttpResponse("The camera has sent no picture yet.", "text/plain", status=409)
+    try:
+        return HttpResponse(room_picture.take(camera, frame.image, request.user), "image/jpeg")
+    except ModelError as error:
+        return HttpResponse(str(error), "text/plain", status=503)
+
+
+@admins_only
+def commission(request: Request, pk: uuid.UUID) -> HttpResponse:
+    camera, now = get_object_or_404(Camera, pk=pk), timezone.now()
+    test = camera.commissionings.first()
+    step = test and commissioning.current_step(test, now)
+    if request.method != "POST":
+        context = {"camera": camera, "test": test, "step": step}
+        return render(
+            request,
+            "cameras/commission.html",
+            context | {"noticed": test and step and commissioning.was_noticed(test, step)},
+        )
+    if not (test and step):
+        if "start" in request.POST:
+            camera.commissionings.create(by=request.user, started_at=now, step_started_at=now)
+            audit.record(request.user, "Began a room test", detail=camera)
+    elif "stop" in request.POST:
+        test.delete()
+    elif request.POST.get("step") == str(len(test.results)):
+        commissioning.finish_step(test, step, now)
+        if test.finished_at:
+            audit.record(request.user, "Finished a room test", detail=f"{camera}: {sum(test.results)} of 4 passed")
+    node.refresh()
+    is_over = "stop" in request.POST or (test and step and test.finished_at)
+    return redirect(camera) if is_over else redirect("commission", pk)
+
+
+@admins_only
+def add_routine(request: Request, pk: uuid.UUID) -> HttpResponse:
+    resident = get_object_or_404(Resident, pk=pk)
+    return edit(
+        request,
+        RoutineForm(
+            submitted(request), instance=Routine(resident=resident), initial={"starts": "22:00", "ends": "07:00"}
+        ),
+        f"A rule for {resident}",
+        action="Added a rule",
+        resident_id=pk,
+        then=lambda _: resident.get_absolute_url(),
+        intro="These alerts go to the same people as a fall, with a gentler sound.",
+        back=resident.get_absolute_url(),
+    )
+
+
+@admins_only
+@require_POST
+def remove_routine(request: Request, pk: int) -> HttpResponse:
+    routine = get_object_or_404(Routine, pk=pk)
+    audit.record(request.user, "Removed a rule", routine.resident_id, routine)
+    routine.delete()
+    return redirect(routine.resident)

@@ -1,0 +1,147 @@
+"""One camera's inference consumer: it takes the newest frame, asks for looks, and reports what they show."""
+
+import asyncio
+import logging
+import math
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import av
+from django.utils import timezone
+
+from cameras import history, sightings
+from cameras.background import in_database, spawn, until_stored
+from cameras.health import Health
+from cameras.models.camera import Status
+from cameras.orders import Orders
+from cameras.presence import Presence
+from cameras.scheduler import Priority, Scheduler
+from vision.errors import ModelError
+from vision.frames import Frame
+from vision.persistence import Recovery
+from vision.pipeline import Look, Pipeline
+from vision.types import Person
+
+logger = logging.getLogger(__name__)
+
+_GLANCE_EVERY_S = 0.08
+_MAX_REPEAT_S = 130
+
+
+def _wall_time(time_s: float) -> datetime:
+    return timezone.now() - timedelta(seconds=time.monotonic() - time_s)
+
+
+class Watcher:
+    def __init__(self, camera_id: uuid.UUID, orders: Orders, presence: Presence, scheduler: Scheduler) -> None:
+        self.camera_id = camera_id
+        self.orders = orders
+        self.presence = presence
+        self.newest: Frame | None = None
+        """The slot. A source overwrites it from any thread, so frames are dropped and never delayed."""
+        self.source_error = ""
+        self.people: tuple[Person, ...] = ()
+        self.alert_ids: set[uuid.UUID] = set()
+        self.dismissed: set[uuid.UUID] = set()
+        self.health = Health(can_freeze=not isinstance(orders.source, Path))
+        self._scheduler = scheduler
+        self._pipeline = Pipeline(scheduler)
+        self._history = history.History()
+        self._history_orders = orders
+        self._storing = asyncio.Lock()
+
+    def offer(self, picture: av.VideoFrame, pixel_aspect: float = 1.0) -> None:
+        self.newest, self.source_error = Frame(time.monotonic(), picture, pixel_aspect), ""
+
+    def status(self) -> tuple[Status, str]:
+        if self.orders.paused:
+            return self.orders.paused, ""
+        status = self.health.status(time.monotonic(), self.newest.time_s if self.newest else -math.inf)
+        if status is Status.WATCHING and self.orders.trial:
+            return Status.TRIAL, ""
+        return status, {Status.OFFLINE: self.source_error, Status.STALLED: self._scheduler.fault}.get(status, "")
+
+    async def run(self) -> None:
+        handled = None
+        while True:
+            await asyncio.sleep(_GLANCE_EVERY_S)
+            frame = self.newest
+            if self.orders.paused:
+                # Starting afresh means that someone still down after a snooze is found, and alerts.
+                self._pipeline, self._history = Pipeline(self._scheduler), history.History()
+                self.people, self.alert_ids = (), set()
+            elif frame is not None and (frame is not handled or self._must_finish_hold(frame)):
+                is_new, handled = frame is not handled, frame
+                try:
+                    await self._handle(frame, is_new=is_new)
+                except ModelError:
+                    await asyncio.sleep(1)
+                except Exception:
+                    logger.exception("Camera %s could not be analysed", self.camera_id)
+                    await asyncio.sleep(2)
+
+    def _must_finish_hold(self, frame: Frame) -> bool:
+        """A fall can knock the camera out. The last picture then stands until the hold has run."""
+        return self._pipeline.is_deciding and 0.5 < time.monotonic() - frame.time_s < _MAX_REPEAT_S
+
+    async def _handle(self, frame: Frame, *, is_new: bool) -> None:
+        pipeline = self._pipeline
+        pipeline.settings, pipeline.zones = self.orders.settings, self.orders.zones
+        for alert_id in self.dismissed & self.alert_ids:
+            pipeline.dismiss(alert_id)
+        self.alert_ids = pipeline.alert_ids
+        if not await asyncio.to_thread(self._glance, frame, is_new):
+            return
+        priority = Priority.SUSPECTED_FALL if pipeline.is_deciding else Priority.CAMERA
+        frame, look = await asyncio.wrap_future(self._scheduler.submit(lambda: self._look(frame), priority))
+        self.people, self.alert_ids, self.health.looked_at_s = look.people, pipeline.alert_ids, look.time_s
+        self.presence.update(look, self.orders.zones, _wall_time(look.time_s))
+        for recovery in look.recoveries:
+            spawn(self._report_recovery(recovery))
+        for alert in look.alerts:
+            down_at, version = _wall_time(alert.down_at_s), self._scheduler.model_version
+            seen = sightings.Seen(
+                self.camera_id, alert, down_at, frame.image, look.people, version, self.alert_ids - {alert.id}
+            )
+            spawn(self._report(seen))
+
+    def _glance(self, frame: Frame, is_new: bool) -> bool:
+        """The cheap work on each frame. True if it deserves a look."""
+        if not is_new:
+            return self._pipeline.wants_look(replace(frame, time_s=time.monotonic()))
+        orders = self.orders
+        self.health.inspect(frame, orders.outline)
+        if (orders.privacy, orders.permits.clips) != (self._history_orders.privacy, self._history_orders.permits.clips):
+            self._history, self._history_orders = history.History(), orders
+        if orders.permits.clips and self._history.wants(frame.time_s):
+            hold_s = max(orders.settings.fall_hold_s, orders.settings.found_hold_s)
+            self._history.add(frame.time_s, orders.privacy.render(frame.image, self.people), hold_s)
+        return self._pipeline.wants_look(frame)
+
+    def _look(self, asked_for: Frame) -> tuple[Frame, Look]:
+        """At whatever is newest when the turn comes."""
+        frame = self.newest or asked_for
+        if time.monotonic() - frame.time_s > 0.5:
+            frame = replace(frame, time_s=time.monotonic())
+        return frame, self._pipeline.look(frame)
+
+    async def _report(self, seen: sightings.Seen) -> None:
+        recorded = self._history
+        async with self._storing:
+            incident_id = await until_stored(lambda: sightings.report(seen, timezone.now()))
+        await asyncio.sleep(seen.alert.alert_at_s + history.AFTER_S - time.monotonic())
+        stills = recorded.since(seen.alert.down_at_s - history.BEFORE_S)
+        # If consent or the masks changed meanwhile, these pictures were made under the old ones.
+        unchanged = self.orders.permits.clips and self.orders.privacy == self._history_orders.privacy
+        if incident_id and len(stills) > 1 and unchanged and (recorded is self._history or self.orders.paused):
+            with suppress(OSError):
+                await in_database(lambda: sightings.store_clip(incident_id, stills))
+
+    async def _report_recovery(self, recovery: Recovery) -> None:
+        up_at = _wall_time(recovery.up_at_s)
+        async with self._storing:
+            await until_stored(lambda: sightings.report_recovery(recovery.alert_id, up_at))
