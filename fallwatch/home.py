@@ -1,0 +1,37 @@
+"""The folder that holds an installation's database, media and keys."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+
+def folder() -> Path:
+    home = Path(os.environ.get("FALLWATCH_HOME") or platformdirs.user_data_dir("fallwatch")).expanduser().resolve()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home / "demo" if is_demo() else home
+
+
+def is_demo() -> bool:
+    return os.environ.get("FALLWATCH_DEMO") == "1"
+
+
+def key_path(name: str) -> Path:
+    keys = folder() / "keys"
+    keys.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return keys / name
+
+
+def key(name: str, generate: Callable[[], str]) -> str:
+    """Made on first use, readable by this user alone, and never seen half written."""
+    path = key_path(name)
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(generate())
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text().strip()

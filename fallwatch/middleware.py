@@ -1,0 +1,73 @@
+from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http.request import split_domain_port
+from django.utils import timezone
+from django.utils.deprecation import MiddlewareMixin
+
+from cameras.node import NotRunningError
+from residents.models import Site
+
+Handler = Callable[[HttpRequest], HttpResponse]
+_CONTENT_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_OPEN_OVER_HTTP = {"trust", "certificate", "healthz"}
+
+
+def _is_from_this_computer(request: HttpRequest) -> bool:
+    return ip_address(request.META.get("REMOTE_ADDR") or "0.0.0.0").is_loopback
+
+
+def client_address(request: HttpRequest) -> str:
+    """Only a reverse proxy on this computer is believed, and only for the hop that it added."""
+    forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
+    if _is_from_this_computer(request):
+        with suppress(ValueError):
+            return str(ip_address(forwarded))
+    return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def protect(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", _CONTENT_POLICY)
+        # Pages and pictures must not stay in a shared tablet's cache. Static files set their own.
+        response.headers.setdefault("Cache-Control", "no-store")
+        if request.is_secure() or request.headers.get("X-Forwarded-Proto") == "https":
+            for cookie in response.cookies.values():
+                cookie["secure"] = True
+        return response
+
+    return middleware
+
+
+class RequireHttpsOnLan(MiddlewareMixin):
+    """Other devices get only the certificate, and the page about trusting it, without encryption."""
+
+    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+        if not settings.LAN_HTTPS_PORT or request.is_secure() or _is_from_this_computer(request):
+            return None
+        if request.resolver_match and request.resolver_match.url_name in _OPEN_OVER_HTTP:
+            return None
+        host, _port = split_domain_port(request.get_host())
+        return HttpResponseRedirect(f"https://{host}:{settings.LAN_HTTPS_PORT}{request.get_full_path()}")
+
+
+class SiteTime(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, *_: Any) -> None:
+        # The health check must be able to say that the database is away.
+        if request.resolver_match and request.resolver_match.url_name != "healthz":
+            timezone.activate(Site.get().zone)
+
+
+class CamerasNotRunning(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, NotRunningError):
+            return HttpResponse("The camera has not started yet. Try again in a moment.", "text/plain", status=503)
+        return None

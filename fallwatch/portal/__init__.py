@@ -1,0 +1,1 @@
+"""What joins several apps: the board, the family app, reports, the API, export and erasure."""

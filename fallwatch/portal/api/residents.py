@@ -1,0 +1,101 @@
+import uuid
+from datetime import date
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from fallwatch.portal.api.paging import Pages
+from fallwatch.portal.api.tokens import ApiRequest, Scoped
+from residents import audit, live
+from residents.models import ApiToken, Resident, Room
+
+router = Router(auth=Scoped(ApiToken.Scope.READ_RESIDENTS), tags=["residents"])
+_writer = Scoped(ApiToken.Scope.WRITE_RESIDENTS)
+
+
+class RoomOut(Schema):
+    id: int
+    name: str
+    kind: str
+    wing: str | None = Field(None, alias="wing.name")
+
+
+class ResidentOut(Schema):
+    id: uuid.UUID
+    name: str
+    room_id: int | None
+    admitted_on: date
+    discharged_on: date | None
+    anticoagulants: bool
+    care_notes: str
+    consent_monitoring: bool
+
+
+class ResidentIn(Schema):
+    """Only the fields that are sent are set. Consent is recorded in the pages, by a person."""
+
+    model_config = {"extra": "forbid"}
+
+    name: str = ""
+    room_id: int | None = Field(None, ge=1, le=2**31)
+    admitted_on: date | None = None
+    discharged_on: date | None = None
+    anticoagulants: bool = False
+    care_notes: str = Field("", max_length=2000)
+
+
+@transaction.atomic
+def _store(request: ApiRequest, resident: Resident, data: ResidentIn, action: str) -> Resident:
+    if not request.auth.is_admin:
+        raise HttpError(403, "Only an administrator’s token can change residents.")
+    changes: dict[str, Any] = data.model_dump(exclude_unset=True)
+    for name, value in changes.items():
+        setattr(resident, name, value)
+    try:
+        resident.clean_fields(exclude=["consent_recorded_at"])
+        resident.clean()
+    except ValidationError as error:
+        raise HttpError(
+            422, " ".join(f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
+        ) from error
+    resident.save()
+    audit.record(request.auth, action, resident.pk, f"API: {', '.join(changes)}")
+    live.announce()
+    return resident
+
+
+@router.get("/rooms", response=list[RoomOut])
+@paginate(Pages)
+def list_rooms(request: ApiRequest) -> QuerySet[Room]:
+    return Room.objects.visible_to(request.auth).select_related("wing")
+
+
+@router.get("/residents", response=list[ResidentOut])
+@paginate(Pages)
+def list_residents(request: ApiRequest) -> QuerySet[Resident]:
+    audit.record_once(request.auth, "Viewed the list of residents", detail="API")
+    return Resident.objects.visible_to(request.auth).order_by("name", "pk")
+
+
+@router.post("/residents", response={201: ResidentOut}, auth=_writer)
+def add_resident(request: ApiRequest, data: ResidentIn) -> Status[Resident]:
+    return Status(201, _store(request, Resident(), data, "Added a resident"))
+
+
+@router.get("/residents/{uuid:pk}", response=ResidentOut)
+def get_resident(request: ApiRequest, pk: uuid.UUID) -> Resident:
+    resident = get_object_or_404(Resident.objects.visible_to(request.auth), pk=pk)
+    audit.record_once(request.auth, "Viewed a resident", pk, "API")
+    return resident
+
+
+@router.patch("/residents/{uuid:pk}", response=ResidentOut, auth=_writer)
+def change_resident(request: ApiRequest, pk: uuid.UUID, data: ResidentIn) -> Resident:
+    resident = get_object_or_404(Resident.objects.visible_to(request.auth), pk=pk)
+    return _store(request, resident, data, "Changed a resident")

@@ -1,0 +1,95 @@
+"""The one-time link that the server prints, and the first administrator."""
+
+import hmac
+from typing import Any
+
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from residents import audit, secrets
+from residents.forms.base import Sectioned
+from residents.forms.places import time_zone_field
+from residents.models import Resident, Room, Site, User
+
+_digests: list[str] = []
+
+
+def new_link() -> str:
+    """It lasts until it is used, or the server stops."""
+    token = secrets.new_token()
+    _digests[:] = [secrets.digest(token)]
+    return reverse("setup", args=[token])
+
+
+def is_valid(token: str) -> bool:
+    return any(hmac.compare_digest(digest, secrets.digest(token)) for digest in _digests)
+
+
+def use_up() -> None:
+    _digests.clear()
+
+
+class SetupForm(Sectioned, forms.ModelForm[User]):
+    password = forms.CharField(
+        strip=False, help_text="At least 10 characters.", widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+    home_name = forms.CharField(label="Name of the home", max_length=80, initial="Home")
+    time_zone = time_zone_field()
+    relative = forms.CharField(
+        label="Their name",
+        max_length=80,
+        required=False,
+        help_text="This adds them and their room, with you as the one to call. For a care home, leave it empty.",
+    )
+    consented = forms.BooleanField(
+        required=False, label="They agree to a camera watching for falls, and to my seeing a picture when it alerts"
+    )
+    sections = {
+        "You": ["name", "username", "password"],
+        "The home": ["home_name", "time_zone"],
+        "Looking after one relative?": ["relative", "consented"],
+    }
+
+    class Meta:
+        model = User
+        fields = ["name", "username"]
+        labels = {"name": "Your name"}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["time_zone"] = "UTC"
+        self.fields["time_zone"].widget.attrs["data-guess-time-zone"] = not self.is_bound
+
+    def clean_password(self) -> str:
+        validate_password(self.cleaned_data["password"])
+        return str(self.cleaned_data["password"])
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("relative") and not self.cleaned_data.get("consented"):
+            self.add_error("consented", "Nothing is watched without consent. Tick this, or add them later.")
+
+    @transaction.atomic
+    def save(self, commit: bool = True) -> User:
+        data, user, site = self.cleaned_data, self.instance, Site.get()
+        site.name, site.time_zone = data["home_name"], data["time_zone"]
+        site.save()
+        user.role, user.on_duty = User.Role.ADMIN, True
+        user.set_password(data["password"])
+        user.save()
+        audit.record(user, "Set up Fallwatch")
+        if data["relative"]:
+            resident = Resident.objects.create(
+                name=data["relative"],
+                room=Room.objects.get_or_create(name="Bedroom")[0],
+                admitted_on=site.day_of(timezone.now()),
+                consent_monitoring=True,
+                consent_stills=True,
+                consent_family=True,
+                consent_recorded_at=timezone.now(),
+            )
+            user.family.add(resident)
+            audit.record(user, "Added a resident", resident.pk, "consent monitoring, stills and family: True")
+        return user

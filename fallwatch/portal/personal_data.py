@@ -1,0 +1,81 @@
+"""Everything held about one resident: handing it over, and erasing it."""
+
+import json
+import zipfile
+from typing import IO, Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+
+from alerts import media, policies
+from alerts.lifecycle import RefusedError
+from alerts.models import FallRecord, Incident, Note
+from residents import audit, live
+from residents.models import AuditEntry, Resident, User
+
+_INCIDENT_FIELDS = (
+    "id", "kind", "room__name", "state", "outcome", "reply", "on_hold", "down_at", "alerted_at",
+    "acknowledged_at", "acknowledged_by", "attended_at", "attended_by", "up_at", "closed_at",
+)  # fmt: skip
+
+
+def _incidents(resident: Resident, user: User) -> QuerySet[Incident]:
+    return Incident.objects.visible_to(user).filter(resident=resident)
+
+
+def _facts(resident: Resident, user: User) -> dict[str, Any]:
+    incidents = [
+        row
+        | {
+            "record": FallRecord.objects.filter(incident=row["id"]).values().first(),
+            "timeline": list(Note.objects.filter(incident=row["id"]).values("at", "text")),
+        }
+        for row in map(dict, _incidents(resident, user).values(*_INCIDENT_FIELDS))
+    ]
+    return {
+        "resident": Resident.objects.filter(pk=resident.pk).values().get(),
+        "rooms": list(resident.stays.values("room__name", "moved_in_at", "moved_out_at")),
+        "absences": list(resident.absences.values("left_on", "back_on", "reason")),
+        "relatives": list(resident.relatives.values("name")),
+        "policy": policies.plan_for(resident, resident.room).in_words(),
+        "rules": [str(routine) for routine in resident.routines.all()],
+        "incidents": incidents,
+        "audit": list(
+            AuditEntry.objects.filter(resident_id=resident.pk).values("at", "actor__name", "action", "detail")
+        ),
+    }
+
+
+def export(resident: Resident, user: User, target: IO[bytes]) -> None:
+    """Pictures that may show another resident are left out."""
+    audit.record(user, "Exported a resident’s data", resident.pk)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            "resident.json", json.dumps(_facts(resident, user), cls=DjangoJSONEncoder, indent=2, ensure_ascii=False)
+        )
+        for incident in _incidents(resident, user):
+            for field in filter(None, (incident.snapshot, incident.clip)):
+                if media.shows_only(incident, resident.pk) and (content := media.read(field)):
+                    archive.writestr(str(field.name), content)
+
+
+@transaction.atomic
+def erase(resident: Resident, user: User) -> None:
+    involved = Incident.objects.filter(Q(resident=resident) | Q(occupants=resident)).distinct()
+    if involved.filter(on_hold=True).exists():
+        raise RefusedError("An incident that involves this resident is on hold. Lift the hold first.")
+    if involved.unclosed().exists():
+        raise RefusedError("An incident that involves this resident is still open. Close it first.")
+    for incident in involved:
+        media.remove(incident)
+    audit.record(user, "Erased a resident", resident.pk)
+    resident.delete()
+    live.announce()
+    transaction.on_commit(_empty_the_journal)
+
+
+def _empty_the_journal() -> None:
+    """SQLite's write-ahead log still holds the rows as they were."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,92 @@
+"""What every template may use."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import segno
+from django import template
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from fallwatch import uploads
+from residents.models import Site
+
+register = template.Library()
+register.simple_tag(uploads.ticket, name="upload_ticket")
+
+
+def site_context(_: HttpRequest) -> dict[str, Any]:
+    return {"home": SimpleLazyObject(Site.get), "is_demo": settings.DEMO}
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}icons.svg#{}"/></svg>', settings.STATIC_URL, name
+    )
+
+
+@register.simple_tag
+def qr_code(text: str) -> SafeString:
+    picture = segno.make(text, micro=False).svg_data_uri(scale=6, light="white")
+    return format_html('<img class="qr" src="{}" alt="QR code for the link">', picture)
+
+
+@register.simple_tag
+def clock(since: datetime) -> SafeString:
+    """The page's script keeps it running, by the server's time."""
+    return format_html('<time class="clock" data-since="{}"></time>', round(since.timestamp() * 1000))
+
+
+@register.filter
+def duration(length: timedelta | float | None) -> str:
+    if length is None:
+        return "–"
+    minutes, seconds = divmod(round(length.total_seconds() if isinstance(length, timedelta) else length), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+@register.filter
+def after(moment: datetime | None, start: datetime) -> str:
+    return duration(moment - start if moment else None)
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """The date is left out only for today."""
+    if moment is None:
+        return "–"
+    local = timezone.localtime(moment)
+    return local.strftime("%H:%M") if local.date() == timezone.localdate() else f"{local.day} {local:%b %Y, %H:%M}"
+
+
+@register.inclusion_tag("portal/chart.html")
+def chart(title: str, counts: dict[str, int], layout: str) -> dict[str, Any]:
+    """`layout` is "columns" or "rows"."""
+    most = max([1, *counts.values()])
+    bars = [{"label": label, "count": count, "percent": 100 * count / most} for label, count in counts.items()]
+    return {"title": title, "bars": bars, "layout": layout}
+
+
+@register.inclusion_tag("parts/nav_link.html", takes_context=True)
+def nav_link(context: template.RequestContext, name: str, text: str, symbol: str, css: str = "") -> dict[str, Any]:
+    url, path = reverse(name), context.request.path
+    is_current = path == url or (url != "/" and path.startswith(url))
+    return {"url": url, "text": text, "symbol": symbol, "css": css, "is_current": is_current}
+
+
+@register.filter
+def place_of(queue: list[object], item: object) -> int:
+    return queue.index(item) + 1
+
+
+@register.filter
+def percent_of(part: float, whole: float) -> str:
+    return f"{part / whole:.3%}"

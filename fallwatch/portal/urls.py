@@ -1,0 +1,26 @@
+from django.urls import path
+
+from fallwatch.portal import api
+from fallwatch.portal.views import network, pages, public, reports, residents
+
+urlpatterns = [
+    path("", pages.home, name="home"),
+    path("family/", pages.family, name="family"),
+    path("account/", pages.account, name="account"),
+    path("stay-signed-in/", pages.stay_signed_in, name="stay_signed_in"),
+    path("settings/", pages.settings, name="settings"),
+    path("settings/network/", network.network, name="network"),
+    path("settings/network/test/", network.test_public_url, name="test_public_url"),
+    path("rooms/", pages.rooms, name="rooms"),
+    path("rooms/<int:pk>/", pages.room, name="room"),
+    path("residents/<uuid:pk>/", residents.resident, name="resident"),
+    path("residents/<uuid:pk>/export/", residents.export, name="export_resident"),
+    path("residents/<uuid:pk>/erase/", residents.erase, name="erase_resident"),
+    path("reports/", reports.report, name="report"),
+    path("api/v1/", api.urls),
+    path("healthz", public.healthz, name="healthz"),
+    path("setup/<slug:token>/", public.setup, name="setup"),
+    path("trust/", public.trust, name="trust"),
+    path("trust/fallwatch.crt", public.certificate, name="certificate"),
+    path("service-worker.js", public.service_worker, name="service_worker"),
+]

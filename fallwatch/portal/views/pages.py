@@ -1,0 +1,77 @@
+"""The main pages."""
+
+import time
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_POST
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from alerts import policies
+from fallwatch.portal import board as board_data
+from fallwatch.portal import checklist, coverage, regions
+from residents import audit, snoozing
+from residents.access import Request, admins_only, carers_only
+from residents.models import Room, Wing
+from residents.occupancy import Occupancy
+
+
+def _live_page(request: Request, page: str, **context: object) -> HttpResponse:
+    rendered = regions.render(request.user, page, timezone.now())
+    safe = {name: mark_safe(html) for name, html in rendered.items()}  # Rendered by our own templates.
+    return render(request, f"portal/{page}.html", {"regions": safe, "live_page": page, **context})
+
+
+def home(request: Request) -> HttpResponse:
+    if not request.user.is_carer:
+        return redirect("family")
+    audit.record_once(request.user, "Opened the board")
+    items = checklist.items(timezone.now()) if request.user.is_admin else []
+    return _live_page(request, "board", checklist=items, steps_left=sum(not item.done for item in items))
+
+
+def family(request: Request) -> HttpResponse:
+    for resident in request.user.family.all():
+        audit.record_once(request.user, "Opened the family page", resident.pk)
+    return _live_page(request, "family")
+
+
+@require_POST
+def stay_signed_in(request: Request) -> HttpResponse:
+    """An open board calls this, so that the station never falls silent through its session expiring."""
+    request.session["active_at"] = time.time()
+    return HttpResponse(status=204)
+
+
+def account(request: Request) -> HttpResponse:
+    has_two_step = TOTPDevice.objects.filter(user=request.user, confirmed=True).exists()
+    return render(request, "portal/account.html", {"has_two_step": has_two_step})
+
+
+@admins_only
+def settings(request: Request) -> HttpResponse:
+    return render(request, "portal/settings.html", {"plan": policies.plan_for()})
+
+
+@carers_only
+def rooms(request: Request) -> HttpResponse:
+    tiles = board_data.tiles(request.user, [], timezone.now())
+    return render(request, "portal/rooms.html", {"tiles": tiles, "wings": Wing.objects.all()})
+
+
+@carers_only
+def room(request: Request, pk: int) -> HttpResponse:
+    room = get_object_or_404(Room.objects.visible_to(request.user).with_occupants(), pk=pk)
+    now, occupancy = timezone.now(), Occupancy(room, timezone.localdate())
+    context = {
+        "room": room,
+        "occupancy": occupancy,
+        "coverage": coverage.of(occupancy, now),
+        "is_snoozed": room.is_snoozed(now),
+        "snooze_minutes": snoozing.MINUTES,
+        "plan": policies.plan_for(occupancy.sole_resident, room),
+        "has_own_policy": policies.stored(resident=occupancy.sole_resident) if occupancy.sole_resident else None,
+    }
+    return render(request, "portal/room.html", context)

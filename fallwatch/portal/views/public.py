@@ -1,0 +1,71 @@
+"""The few things that need no login. None shows anything about a resident."""
+
+from cryptography.hazmat.primitives import hashes, serialization
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.views.decorators.debug import sensitive_post_parameters
+
+from fallwatch.portal import demo, first_run, health
+from fallwatch.server import certificates
+from residents.models import User
+from residents.views.pages import form_page, submitted
+from residents.views.signing_in import sign_in
+
+
+def proof(challenge: str) -> str:
+    """Shows that an address leads to this installation, and not to some other."""
+    return salted_hmac("public address", challenge, algorithm="sha256").hexdigest()
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> JsonResponse:
+    faults = health.faults(timezone.now())
+    data = {part: "failing" if fault else "ok" for part, fault in faults.items()}
+    if challenge := request.GET.get("challenge"):
+        data["proof"] = proof(challenge)
+    return JsonResponse(data, status=503 if any(faults.values()) else 200)
+
+
+@login_not_required
+@sensitive_post_parameters()
+@transaction.atomic
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if not first_run.is_valid(token) or (User.objects.exists() and not settings.DEMO):
+        return render(request, "portal/setup_link_used.html", status=404)
+    if settings.DEMO:
+        first_run.use_up()
+        return sign_in(request, User.objects.filter(username=demo.ADMIN).first() or User.objects.administrators()[0])
+    form = first_run.SetupForm(submitted(request))
+    if not form.is_valid():
+        intro = "Create the first administrator. You can invite everyone else afterwards."
+        return form_page(request, form, "Welcome to Fallwatch", intro=intro, button="Start")
+    user = form.save()
+    first_run.use_up()
+    return sign_in(request, user)
+
+
+@login_not_required
+def trust(request: HttpRequest) -> HttpResponse:
+    context = {}
+    if settings.LAN_HTTPS_PORT:
+        fingerprint = certificates.authority().fingerprint(hashes.SHA256()).hex(" ").upper()
+        context = {"fingerprint": fingerprint, "secure_url": settings.OWN_URL}
+    return render(request, "portal/trust.html", context)
+
+
+@login_not_required
+def certificate(request: HttpRequest) -> HttpResponse:
+    if not settings.LAN_HTTPS_PORT:
+        raise Http404
+    return HttpResponse(certificates.authority().public_bytes(serialization.Encoding.PEM), "application/x-x509-ca-cert")
+
+
+@login_not_required
+def service_worker(request: HttpRequest) -> HttpResponse:
+    """Served from the root, since a worker controls only the paths below its own."""
+    return HttpResponse((settings.BASE_DIR / "static/js/service-worker.js").read_bytes(), "text/javascript")

@@ -1,0 +1,70 @@
+"""A resident's page, and the export and erasure of their data."""
+
+import tempfile
+import uuid
+
+from django import forms
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from alerts import policies
+from alerts.lifecycle import RefusedError
+from alerts.models import Incident
+from fallwatch.portal import personal_data
+from residents import audit
+from residents.access import Request, admins_only, carers_only
+from residents.forms.residents import CONSENT
+from residents.models import Resident
+from residents.views.pages import form_page, submitted
+
+
+@carers_only
+def resident(request: Request, pk: uuid.UUID) -> HttpResponse:
+    resident = get_object_or_404(Resident.objects.visible_to(request.user), pk=pk)
+    audit.record(request.user, "Viewed a resident", pk)
+    fields = (field for field in Resident._meta.fields if field.name in CONSENT and isinstance(field.default, bool))
+    context = {
+        "resident": resident,
+        "consents": [(field.verbose_name, getattr(resident, field.name)) for field in fields],
+        "plan": policies.plan_for(resident, resident.room),
+        "incidents": Incident.objects.visible_to(request.user).filter(resident=resident).select_related("room")[:10],
+    }
+    return render(request, "portal/resident.html", context)
+
+
+@admins_only
+@require_POST
+def export(request: Request, pk: uuid.UUID) -> FileResponse:
+    resident = get_object_or_404(Resident, pk=pk)
+    archive = tempfile.TemporaryFile()  # noqa: SIM115  (The response closes it.)
+    personal_data.export(resident, request.user, archive)
+    archive.seek(0)
+    return FileResponse(archive, as_attachment=True, filename=f"resident-{pk}.zip")
+
+
+class _EraseForm(forms.Form):
+    name = forms.CharField(label="Type their name to confirm", widget=forms.TextInput({"autocomplete": "off"}))
+
+
+@admins_only
+def erase(request: Request, pk: uuid.UUID) -> HttpResponse:
+    resident, form = get_object_or_404(Resident, pk=pk), _EraseForm(submitted(request))
+    if form.is_valid() and form.cleaned_data["name"].casefold() != resident.name.casefold():
+        form.add_error("name", "That is not this resident’s name.")
+    if form.is_valid():
+        try:
+            personal_data.erase(resident, request.user)
+        except RefusedError as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, "The resident is erased.")
+            return redirect("residents")
+    intro = (
+        "This deletes their details, incidents, records, pictures and clips for good, and takes them out of the "
+        "reports. The audit log keeps its entries, without their name. If they have only left, give a discharge date."
+    )
+    return form_page(
+        request, form, f"Erase {resident}", intro=intro, button="Erase for good", back=resident.get_absolute_url()
+    )

@@ -1,0 +1,1 @@
+"""Runs everything in one process."""

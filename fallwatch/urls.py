@@ -1,0 +1,14 @@
+from django.urls import include, path, re_path
+
+from fallwatch.portal.consumers import LiveConsumer, RefuseConsumer
+
+urlpatterns = [
+    path("", include("fallwatch.portal.urls")),
+    path("", include("cameras.urls")),
+    path("", include("alerts.urls")),
+    path("", include("residents.urls")),
+]
+socket_patterns = [
+    path("live", LiveConsumer.as_asgi(), name="live_socket"),
+    re_path("", RefuseConsumer.as_asgi(), name="no_socket"),
+]

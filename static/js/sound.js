@@ -1,0 +1,37 @@
+// A fall, a lesser alert and a lost connection each sound different.
+const TUNES = {
+  urgent: { notes: [880, 880, 1175, 0, 880, 1175], noteS: 0.19, everyMs: 3000, volume: 0.7 },
+  gentle: { notes: [523, 392], noteS: 0.4, everyMs: 20000, volume: 0.45 },
+  lost: { notes: [440, 349, 262], noteS: 0.3, everyMs: 10000, volume: 0.6 },
+};
+const audio = new (window.AudioContext ?? window.webkitAudioContext)();
+let playing = null;
+let playedAt = 0;
+
+for (const event of ["click", "keydown", "touchend"]) document.addEventListener(event, () => audio.resume());
+
+export const isBlocked = () => audio.state !== "running";
+
+function beep(hertz, start, { noteS, volume }) {
+  const tone = new OscillatorNode(audio, { type: "triangle", frequency: hertz });
+  const level = new GainNode(audio, { gain: 0 });
+  level.gain.setValueAtTime(0, start);
+  level.gain.linearRampToValueAtTime(volume, start + 0.02);
+  level.gain.setValueAtTime(volume, start + noteS * 0.7);
+  level.gain.linearRampToValueAtTime(0, start + noteS * 0.9);
+  tone.connect(level).connect(audio.destination);
+  tone.start(start);
+  tone.stop(start + noteS);
+}
+
+/** Call this often, with the tune that should be repeating, or with nothing. */
+export function ring(name) {
+  const tune = TUNES[name];
+  if (!tune || isBlocked()) {
+    playing = null;
+  } else if (name !== playing || performance.now() - playedAt >= tune.everyMs) {
+    [playing, playedAt] = [name, performance.now()];
+    tune.notes.forEach((hertz, index) => hertz && beep(hertz, audio.currentTime + index * tune.noteS, tune));
+    if (name === "urgent" && navigator.userActivation?.hasBeenActive) navigator.vibrate?.([300, 100, 300]);
+  }
+}

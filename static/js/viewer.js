@@ -1,0 +1,81 @@
+// Live view: WebRTC where it gets through, and otherwise one picture after another. Also talking to the room.
+import { post, sleep } from "./http.js";
+import { record } from "./recorder.js";
+import { negotiate } from "./rtc.js";
+
+const STALE_MS = 3000;
+const MAX_MESSAGE_MS = 25000;
+
+async function watch(viewer) {
+  const [video, image, label] = viewer.children;
+  let [shownAt, refusal] = [null, ""];
+  const isFresh = () => shownAt !== null && performance.now() - shownAt < STALE_MS;
+  setInterval(() => {
+    viewer.classList.toggle("stale", !isFresh() || Boolean(refusal));
+    label.textContent = refusal || (isFresh() ? "Connected" : shownAt ? "NOT LIVE: the picture has stopped" : "Connecting…");
+  }, 250);
+
+  const peer = new RTCPeerConnection({ iceServers: JSON.parse(document.getElementById("ice-servers").textContent) });
+  peer.addTransceiver("video", { direction: "recvonly" });
+  peer.ontrack = ({ track }) => (video.srcObject = new MediaStream([track]));
+  let framesShown = 0;
+  const counter = setInterval(() => {
+    const { totalVideoFrames } = video.getVideoPlaybackQuality();
+    if (totalVideoFrames > framesShown) [framesShown, shownAt] = [totalVideoFrames, performance.now()];
+  }, 250);
+  try {
+    await negotiate(peer, viewer.dataset.offer);
+    await sleep(4000);
+    while (isFresh()) await sleep(250);
+  } catch {
+    // The pictures below either work, or say why not.
+  }
+  clearInterval(counter);
+  peer.close();
+  video.hidden = true;
+
+  while (!refusal) {
+    const response = await fetch(viewer.dataset.still, { redirect: "manual" }).catch(() => null);
+    const picture = response?.ok && (await response.blob().catch(() => null));
+    URL.revokeObjectURL(image.src);
+    if (picture) {
+      [image.src, image.hidden, shownAt] = [URL.createObjectURL(picture), false, performance.now()];
+    } else if (response && response.status < 500) {
+      [refusal, image.hidden] = [response.status === 403 ? await response.text() : "Live view has ended.", true];
+    }
+    await sleep(picture ? 300 : 1000);
+  }
+}
+
+function talk(form) {
+  const [button, result] = [document.getElementById("record"), document.getElementById("talk-result")];
+  let finish = null;
+  async function send(makeBody) {
+    try {
+      await post(form.action, await makeBody());
+      result.textContent = "Sent to the room.";
+      form.reset();
+    } catch (error) {
+      result.textContent = error.name === "NotAllowedError" ? "The microphone is blocked for this site." : error.message;
+    }
+  }
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    send(() => new FormData(form));
+  });
+  button.addEventListener("click", async () => {
+    if (finish) return finish();
+    await send(async () => {
+      const body = new FormData();
+      body.set("sound", await record(() => {
+        button.textContent = "Recording… tap to send";
+        return Promise.race([new Promise((resolve) => (finish = resolve)), sleep(MAX_MESSAGE_MS)]);
+      }));
+      return body;
+    });
+    [finish, button.textContent] = [null, "Record a message"];
+  });
+}
+
+document.querySelectorAll("#viewer").forEach(watch);
+document.querySelectorAll("#talk").forEach(talk);

@@ -1,0 +1,119 @@
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
+
+import pytest
+from django.core.cache import cache
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+
+from alerts import outbox, sending
+from alerts.models import Delivery
+from fallwatch.celery import app
+from fallwatch.server import certificates
+from residents.models import Site
+from tests.support import footage
+from tests.support import home as sample_home
+from tests.support.receivers import HttpReceiver, MailReceiver
+from tests.support.rtsp import RtspServer
+from tests.support.server import Server
+from vision.detector import Detector
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
+app.conf.task_always_eager = True
+
+
+@pytest.fixture
+def home(db, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "media"
+    cache.clear()
+    return sample_home.build()
+
+
+@pytest.fixture
+def client_of(settings):
+    def signed_in(user):
+        client = Client()
+        client.force_login(user, settings.AUTHENTICATION_BACKENDS[-1])
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def send_due(monkeypatch):
+    """Plays the queue's part at a given time: dispatches, and sends, until nothing more is due."""
+    queued = []
+    monkeypatch.setattr(outbox, "signature", lambda _, args: SimpleNamespace(delay=lambda: queued.extend(args)))
+
+    def send(now):
+        while Delivery.objects.filter(due_at__lte=now).exists():
+            outbox.dispatch(now)
+            while queued:
+                sending.send(queued.pop(0), lambda: now)
+
+    return send
+
+
+@pytest.fixture
+def http():
+    with closing(HttpReceiver()) as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def smtp():
+    with closing(MailReceiver()) as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def mail(home, smtp):
+    Site.objects.update(**smtp.site_fields)
+    return smtp
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector()
+
+
+@pytest.fixture(scope="session")
+def fall_images():
+    return footage.rendered("falling", seconds=9)
+
+
+@pytest.fixture(scope="session")
+def fall_clip(tmp_path_factory, fall_images):
+    return footage.write(tmp_path_factory.mktemp("clips") / "fall.mp4", fall_images)
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    with ExitStack() as stack:
+
+        def start(*arguments, healthy=True, **environment):
+            server = Server(tmp_path, *arguments, **environment)
+            stack.callback(lambda: print(server.log))
+            stack.callback(server.stop)
+            return server.start(healthy=healthy)
+
+        yield start
+
+
+@pytest.fixture
+def server(start_server):
+    """With the sample home in it, whose rows' ids are in `server.ids`."""
+    running = start_server()
+    running.ids = SimpleNamespace(**running.do("build_home"))
+    running.device_url = f"{running.url}/device/{running.ids.camera}/"
+    return running
+
+
+@pytest.fixture
+def rtsp(tmp_path):
+    rtsp_server = RtspServer(tmp_path, certificates.issue(["localhost"], ["127.0.0.1"]))
+    try:
+        yield rtsp_server.start()
+    finally:
+        rtsp_server.stop()

@@ -1,0 +1,221 @@
+"""Walks every route as every kind of user. A route that is missing from the tables fails."""
+
+import uuid
+from types import SimpleNamespace
+
+import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+from channels.testing import WebsocketCommunicator
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver, reverse
+from django.utils import timezone
+
+from alerts import duty, links
+from alerts.models import Incident
+from cameras.models import Routine
+from fallwatch.asgi import application
+from fallwatch.urls import socket_patterns
+from residents import secrets
+from residents.models import ApiToken
+from tests.support.alerting import contact, fall
+from tests.support.home import TOKEN, change
+
+WHO = ["stranger", "other_relative", "relative", "other_carer", "carer", "admin"]
+ANYONE, SIGNED_IN, CARERS, WING, ADMIN = set(WHO), set(WHO[1:]), set(WHO[3:]), set(WHO[4:]), {"admin"}
+CIRCLE = WING | {"relative"}
+NOBODY = set()
+
+# Who gets in, and which of `rows` fill in the route. Each name stands for its GET and its POST.
+PAGES = [
+    (ANYONE, "", "login login_code forgotten healthz trust service_worker"),
+    (ANYONE, "uidb64 token", "choose_password"),
+    (ANYONE, "link", "answer"),
+    (ANYONE, "camera camera_token", "pair"),
+    (NOBODY, "camera token", "pair"),
+    (NOBODY, "token", "setup answer"),
+    (NOBODY, "", "certificate"),
+    (NOBODY, "camera", "device whip device_state device_press device_reply"),
+    (NOBODY, "camera unknown", "whip_session"),
+    (SIGNED_IN, "", "home family account profile change_password two_step logout stay_signed_in drills"),
+    (SIGNED_IN, "", "push_state subscribe api:openapi-json"),
+    (CARERS, "", "incidents enter_fall residents rooms report try_video go_on_duty go_off_duty"),
+    (CIRCLE, "incident", "incident snapshot clip on_my_way"),
+    (CIRCLE, "camera", "live live_offer live_still"),
+    (WING, "incident", "record acknowledge attend ask_for_help name_resident close"),
+    (WING, "room", "room snooze"),
+    (WING, "resident", "resident add_absence"),
+    (WING, "resident absence", "edit_absence"),
+    (WING, "camera", "camera talk"),
+    ({"carer"}, "tried", "tried tried_video"),
+    ({"carer"}, "drill", "drill"),
+    ({"carer", "admin"}, "push", "remove_channel"),
+    (ADMIN, "", "settings edit_site edit_mail test_mail edit_heartbeat network test_public_url audit_log"),
+    (ADMIN, "", "people add_person api_tokens add_wing add_room add_resident import_residents"),
+    (ADMIN, "", "channels add_channel site_policy choose_camera"),
+    (ADMIN, "kind", "add_camera"),
+    (ADMIN, "person", "edit_person invitation remove_two_step"),
+    (ADMIN, "api_token", "revoke_api_token"),
+    (ADMIN, "wing", "edit_wing"),
+    (ADMIN, "room", "edit_room remove_room room_policy"),
+    (ADMIN, "resident", "edit_resident export_resident erase_resident resident_policy add_routine"),
+    (ADMIN, "routine", "remove_routine"),
+    (ADMIN, "incident", "hold"),
+    (ADMIN, "channel", "edit_channel remove_channel"),
+    (ADMIN, "camera", "edit_camera remove_camera pairing zones room_picture commission"),
+]
+# Each user calls these with a token of their own that has every scope. A login alone opens none.
+API = [
+    (NOBODY, "", "GET", "api:api-root"),
+    (CARERS, "", "GET", "api:list_rooms api:list_residents api:list_incidents"),
+    (ADMIN, "", "POST", "api:add_resident"),
+    (WING, "resident", "GET", "api:get_resident"),
+    (ADMIN, "resident", "PATCH", "api:change_resident"),
+    (WING, "incident", "GET", "api:get_incident"),
+    (WING, "incident", "POST", "api:acknowledge api:attend api:close"),
+]
+PRIVATE_WORDS = ("Sample Alder", "Room 1", "Fears the dark")
+
+
+@pytest.fixture
+def rows(home):
+    change(home.resident, consent_family_pictures=True, care_notes="Fears the dark")
+    channel, push = contact(None), contact(home.carer, "push")
+    incident = fall(home.room, timezone.now())
+    incident.clip.save("clip.mp4", ContentFile(b"video"))
+    tried = home.carer.tried_videos.create(name="a.mp4")
+    tried.annotated.save("a.mp4", ContentFile(b"video"))
+    for who in WHO[1:]:
+        token = ApiToken.objects.create(
+            user=getattr(home, who), digest=secrets.digest(who), scopes=ApiToken.Scope.values
+        )
+    objects = {
+        **{"incident": incident, "tried": tried, "channel": channel, "push": push, "api_token": token},
+        **{"room": home.room, "wing": home.room.wing, "resident": home.resident, "camera": home.camera},
+        "person": home.colleague,
+        "absence": home.resident.absences.create(),
+        "drill": duty.start_drill(home.carer, timezone.now()),
+        "routine": Routine.objects.create(resident=home.resident, kind="left_bed", starts="22:00", ends="06:00"),
+    }
+    words = {"uidb64": "MQ", "token": "wrong", "kind": "ip", "camera_token": TOKEN, "unknown": uuid.uuid4()}
+    link = links.path_for(incident.deliveries.first()).split("/")[2]
+    return {name: row.pk for name, row in objects.items()} | words | {"link": link}
+
+
+def _names(patterns, prefix=""):
+    for pattern in patterns:
+        if hasattr(pattern, "url_patterns"):
+            yield from _names(pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else prefix)
+        else:
+            yield f"{prefix}{pattern.name}"
+
+
+def test_the_tables_know_every_route():
+    assert {name for row in PAGES + API for name in row[-1].split()} == set(_names(get_resolver().url_patterns))
+    assert set(_names(socket_patterns)) == {"live_socket", "no_socket"}
+
+
+def _attempt(make_client, method, url, **options):
+    with transaction.atomic():
+        response = make_client().generic(method, url, **options)
+        transaction.set_rollback(True)
+    to_login = response.status_code == 302 and response.url.startswith("/login/?next=")
+    body = b"" if response.streaming else response.content
+    return SimpleNamespace(
+        got_in=not to_login and response.status_code not in (401, 403, 404, 405), text=body.decode("latin-1")
+    )
+
+
+@pytest.mark.parametrize("who", WHO)
+def test_each_page_admits_exactly_whom_it_should(home, rows, client_of, who):
+    make_client = Client if who == "stranger" else lambda: client_of(getattr(home, who))
+    wrong = []
+    for allowed, arguments, names in PAGES:
+        for name in names.split():
+            url = reverse(name, args=[rows[argument] for argument in arguments.split()])
+            attempts = [_attempt(make_client, method, url) for method in ("GET", "POST")]
+            if any(attempt.got_in for attempt in attempts) != (who in allowed):
+                wrong.append(f"{name}: {'refused' if who in allowed else 'admitted'}")
+            secret = PRIVATE_WORDS[2:] if who == "relative" else () if who in WING else PRIVATE_WORDS
+            if arguments != "link":
+                wrong += [f"{name} shows {word}" for word in secret for attempt in attempts if word in attempt.text]
+    assert not wrong
+
+
+@pytest.mark.parametrize("who", WHO)
+def test_each_api_route_admits_exactly_whom_it_should(home, rows, client_of, who):
+    wrong = []
+    for allowed, arguments, method, names in API:
+        for name in names.split():
+            url = reverse(name, args=[rows[argument] for argument in arguments.split()])
+            body = '{"outcome": "fall"}' if name == "api:close" else '{"name": "Sample Dogwood"}'
+            options = {"data": body, "content_type": "application/json"}
+            attempt = _attempt(Client, method, url, headers={"Authorization": f"Bearer {who}"}, **options)
+            leaks = who not in WING and any(word in attempt.text for word in PRIVATE_WORDS)
+            by_login = _attempt(lambda: client_of(home.admin), method, url, **options)
+            if attempt.got_in != (who in allowed) or leaks or by_login.got_in:
+                wrong.append(name)
+    assert not wrong
+
+
+def _socket(client, path="/live?page=board", origin="http://testserver"):
+    cookie = "; ".join(f"{name}={morsel.value}" for name, morsel in client.cookies.items())
+    headers = {"host": "testserver", "origin": origin, "cookie": cookie}
+    return WebsocketCommunicator(application, path, [(k.encode(), v.encode()) for k, v in headers.items()])
+
+
+@async_to_sync
+async def _first_message(*args, **kwargs):
+    socket = _socket(*args, **kwargs)
+    connected, _ = await socket.connect(10)
+    message = await socket.receive_from(10) if connected else None
+    await socket.disconnect()
+    return message
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_socket_shows_each_user_only_their_own(home, rows, client_of):
+    assert _first_message(Client()) is None
+    assert _first_message(client_of(home.admin), origin="https://elsewhere.example") is None
+    assert _first_message(client_of(home.admin), "/other") is None
+    for who in WHO[1:]:
+        heard = "".join(
+            _first_message(client_of(getattr(home, who)), f"/live?page={p}") for p in ("board", "family", "x")
+        )
+        assert (str(rows["incident"]) in heard, "Sample Alder" in heard) == (who in CIRCLE,) * 2
+        assert ("Fears the dark" in heard) == (who in WING)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("how", ["switched off", "signed out", "new password", "off the wing"])
+def test_taking_access_away_closes_an_open_socket(home, client_of, how):
+    client = client_of(home.carer)
+    take_away = {
+        "switched off": lambda: change(home.carer, is_active=False),
+        "signed out": lambda: client.post("/logout/"),
+        "new password": lambda: change(home.carer, password="!"),
+        "off the wing": home.carer.wings.clear,
+    }[how]
+
+    @async_to_sync
+    async def next_events():
+        socket = _socket(client)
+        await socket.connect(10)
+        await socket.receive_from(10)
+        await sync_to_async(take_away)()
+        events = [await socket.receive_output(10)]
+        while events[-1]["type"] == "websocket.send" and len(events) < 3:
+            events.append(await socket.receive_output(10))
+        await socket.disconnect()
+        return events
+
+    assert next_events()[-1]["type"] == "websocket.close"
+
+
+def test_staff_called_from_another_wing_see_that_incident_until_it_closes(home, rows):
+    incident = Incident.objects.get(pk=rows["incident"])
+    incident.called.add(home.other_carer)
+    assert incident in Incident.objects.visible_to(home.other_carer)
+    change(incident, closed_at=timezone.now())
+    assert incident not in Incident.objects.visible_to(home.other_carer)

@@ -1,0 +1,40 @@
+"""Runs beside a real server, on its database. Called through Server.do."""
+
+from django.apps import apps
+from django.conf import settings
+from django.test import Client
+from django.utils import timezone
+
+from alerts import lifecycle, outbox
+from alerts.models.incident import Kind
+from residents.models import Room, User
+from tests.support import home
+
+# This process has no worker. The server's sweep finds what it writes.
+outbox.dispatch = lambda now: None
+
+
+def build_home():
+    return {name: row.pk for name, row in vars(home.build()).items()}
+
+
+def sign_in(username):
+    client = Client()
+    client.force_login(User.objects.get(username=username), settings.AUTHENTICATION_BACKENDS[-1])
+    return {settings.SESSION_COOKIE_NAME: client.session.session_key, settings.CSRF_COOKIE_NAME: "t" * 32}
+
+
+def rows(model, *fields, **filters):
+    return list(apps.get_model(model).objects.filter(**filters).values(*fields))
+
+
+def create(model, **fields):
+    return apps.get_model(model).objects.create(**fields).pk
+
+
+def update(model, filters, **fields):
+    return apps.get_model(model).objects.filter(**filters).update(**fields)
+
+
+def raise_fall(room_pk, snapshot=None):
+    return lifecycle.raise_incident(Kind.FALL, Room.objects.get(pk=room_pk), timezone.now(), snapshot=snapshot).pk

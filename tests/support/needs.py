@@ -1,0 +1,43 @@
+"""What some tests need from the machine. In CI, going without is a failure."""
+
+import os
+import shutil
+import socket
+import time
+from pathlib import Path
+
+import pytest
+
+_DATA = Path(os.environ.get("FALLWATCH_RESEARCH_DATA") or Path(__file__).parents[3] / "shared" / "data")
+
+
+def _missing(why):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+
+
+def research(name):
+    if not (_DATA / name).exists():
+        _missing(f"needs the research data ({name}); name its folder in FALLWATCH_RESEARCH_DATA")
+    return _DATA / name
+
+
+def program(name):
+    return shutil.which(name) or _missing(f"needs {name} on PATH")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=30, every_s=0.1):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"not true within {seconds} s"
+        time.sleep(every_s)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

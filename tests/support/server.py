@@ -1,0 +1,92 @@
+"""`fallwatch serve` as a real process, and a second process that works on its database."""
+
+import multiprocessing
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import requests
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+
+from tests.support.needs import free_port, wait_for
+
+COMMAND = str(Path(sys.executable).with_name("fallwatch"))
+
+
+class QuickHasher(PBKDF2PasswordHasher):
+    iterations = 1
+
+
+def _attach(environment):
+    os.environ.update(environment)
+    import django
+    from django.conf import settings
+
+    django.setup()
+    settings.PASSWORD_HASHERS = ["tests.support.server.QuickHasher"]
+
+
+def _call(name, *args, **kwargs):
+    from tests.support import backstage
+
+    return getattr(backstage, name)(*args, **kwargs)
+
+
+class Server:
+    def __init__(self, folder, *arguments, **environment):
+        self.port = free_port()
+        self.url = f"http://localhost:{self.port}"
+        self.home = Path(folder) / "home"
+        self._log = Path(folder) / "server.log"
+        self._arguments = arguments
+        self._environment = {
+            "DJANGO_SETTINGS_MODULE": "fallwatch.settings",
+            "FALLWATCH_HOME": str(self.home),
+            "FALLWATCH_WEBRTC_ADDRESSES": "127.0.0.1",
+            "FALLWATCH_PUSH_SERVICES": "http://127.0.0.1:*",
+            "FALLWATCH_DEMO": "1" if "--demo" in arguments else "",
+        } | environment
+        context = multiprocessing.get_context("spawn")
+        self._backstage = ProcessPoolExecutor(1, context, _attach, (self._environment,))
+        self.process = None
+
+    @property
+    def log(self):
+        return self._log.read_text() if self._log.exists() else ""
+
+    @property
+    def one_time_link(self):
+        return re.findall(r"http://\S+/setup/\S+", self.log)[-1]
+
+    def start(self, *, healthy=True):
+        starts = self.log.count("is running")
+        command = [COMMAND, "serve", "--port", str(self.port), *self._arguments]
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | self._environment)
+        wait_for(lambda: self.log.count("is running") > starts or self.process.poll() is not None, 180)
+        assert self.process.poll() is None, self.log
+        if healthy:
+            wait_for(lambda: requests.get(f"{self.url}/healthz", timeout=5).ok)
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self._backstage.shutdown()
+        if self.process:
+            self.kill()
+
+    def do(self, name, *args, **kwargs):
+        """Runs a function of backstage.py on this server's database."""
+        return self._backstage.submit(_call, name, *args, **kwargs).result(60)
+
+    def session(self, username):
+        session = requests.Session()
+        session.cookies.update(self.do("sign_in", username))
+        session.headers["X-CSRFToken"] = session.cookies["fallwatch_csrf"]
+        return session
