@@ -23,14 +23,15 @@ def tell_of_alert(incident: Incident, now: datetime) -> None:
     outbox.post(incident, eager - _already_told(incident), Delivery.Purpose.NEWS, now)
 
 
-def tell_of_arrival(incident: Incident, now: datetime) -> None:
-    following = {user for user in _already_told(incident) if user.tell_progress and user.name != incident.attended_by}
+def tell_of_arrival(incident: Incident, by: User | None, now: datetime) -> None:
+    """`by` is left out: in a family home, the relative is also the one who attends."""
+    following = {user for user in _already_told(incident) if user.tell_progress and user != by}
     outbox.post(incident, following, Delivery.Purpose.ATTENDED, now)
 
 
-def tell_of_outcome(incident: Incident, now: datetime) -> None:
+def tell_of_outcome(incident: Incident, by: User | None, now: datetime) -> None:
     told = _already_told(incident)
     recipients = {user for user in told if user.tell_progress}
     if incident.is_fall:
         recipients |= set(_relatives(incident).exclude(tell_falls=User.Tell.NEVER)) - told
-    outbox.post(incident, recipients, Delivery.Purpose.OUTCOME, now)
+    outbox.post(incident, [user for user in recipients if user != by], Delivery.Purpose.OUTCOME, now)

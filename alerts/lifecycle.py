@@ -114,7 +114,7 @@ def attend(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
         if actor.user is None or actor.user != incident.help_asked_by:
             incident.calling, incident.next_due_at, incident.help_asked_by = False, None, None
         incident.note(now, f"{actor.name} arrived", for_family=True)
-        family.tell_of_arrival(incident, now)
+        family.tell_of_arrival(incident, actor.user, now)
 
 
 def ask_for_help(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
@@ -137,7 +137,7 @@ def close(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime, *, even_
             raise StillDownError("The camera has not seen this person get up.")
         _finish(incident, outcome, now)
         incident.note(now, f"{actor.name} closed it: {outcome.label.lower()}", for_family=True)
-        family.tell_of_outcome(incident, now)
+        family.tell_of_outcome(incident, actor.user, now)
 
 
 def correct_outcome(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime) -> None:
@@ -146,7 +146,7 @@ def correct_outcome(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime
             raise RefusedError("There is nothing to change.")
         incident.outcome = outcome
         incident.note(now, f"{actor.name} changed the outcome to: {outcome.label.lower()}", for_family=True)
-        family.tell_of_outcome(incident, now)
+        family.tell_of_outcome(incident, actor.user, now)
 
 
 def resolve(pk: uuid.UUID, why: str, now: datetime) -> None:
@@ -172,7 +172,7 @@ def name_resident(pk: uuid.UUID, actor: Actor, resident: Resident | None, now: d
         incident.resident = resident
         incident.note(now, f"{actor.name} {'named the person' if resident else 'said it was not a resident'}")
         if incident.state == State.CLOSED:
-            family.tell_of_outcome(incident, now)
+            family.tell_of_outcome(incident, actor.user, now)
         else:
             family.tell_of_alert(incident, now)
 
@@ -203,6 +203,6 @@ def enter_fall(
     incident.save()
     incident.note(now, f"{actor.name} entered this fall", for_family=True)
     audit.record(actor.user, "Entered a fall", resident.pk, incident.pk)
-    family.tell_of_outcome(incident, now)
+    family.tell_of_outcome(incident, actor.user, now)
     live.announce()
     return incident

@@ -34,9 +34,10 @@ def post(incident: Incident, recipients: Collection[Recipient], purpose: Deliver
     if not Site.get().smtp_host:
         contacts = contacts.exclude(channel=Contact.Channel.EMAIL)
     earlier = incident.deliveries.filter(purpose=purpose, contact__isnull=False)
-    if purpose == Delivery.Purpose.CALL and not incident.help_asked_by_id:
-        # Phones ring at every round. Inboxes would only fill.
-        mailed = earlier.filter(lane="email", sent_at__gt=now - _MAIL_REPEATS_AFTER)
+    if purpose == Delivery.Purpose.CALL:
+        # Phones ring at every round. Inboxes would only fill, so they hear again only when there is news.
+        since = max(filter(None, [now - _MAIL_REPEATS_AFTER, incident.acknowledged_at, incident.attended_at]))
+        mailed = earlier.filter(lane="email", sent_at__gt=since)
         contacts = contacts.exclude(pk__in=mailed.values("contact"))
     # A message that is still waiting is hurried along instead of doubled: its text is written when it goes.
     unsent = earlier.filter(contact__in=contacts, due_at__isnull=False)

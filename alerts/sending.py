@@ -13,6 +13,8 @@ from residents.models import Site
 logger = logging.getLogger(__name__)
 
 RETRY_AFTER_S = (2, 5, 15, 30, 60, 120, 300, 600, 900)
+_MAX_ATTEMPTS = 100
+"""About a day of trying."""
 STALLED_AFTER = timedelta(seconds=12)
 
 
@@ -51,10 +53,10 @@ def send(delivery_id: str, clock: Callable[[], datetime]) -> None:
         # Only our own messages are stored or logged: other libraries' errors quote addresses and keys.
         reason = str(error) if isinstance(error, ChannelError) else f"Unexpected {type(error).__name__}."
         logger.warning("Delivery %s failed: %s", delivery.pk, reason)
-        if delivery.attempts > len(RETRY_AFTER_S):
+        if delivery.attempts >= _MAX_ATTEMPTS:
             unsent.update(status=Delivery.Status.FAILED, due_at=None, error=reason)
         else:
-            due_at = clock() + timedelta(seconds=RETRY_AFTER_S[delivery.attempts - 1])
+            due_at = clock() + timedelta(seconds=RETRY_AFTER_S[min(delivery.attempts, len(RETRY_AFTER_S)) - 1])
             unsent.update(status=Delivery.Status.WAITING, due_at=due_at, error=reason)
     else:
         Delivery.objects.filter(pk=delivery.pk).update(

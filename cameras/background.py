@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from channels.db import database_sync_to_async
@@ -10,11 +11,13 @@ from channels.db import database_sync_to_async
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+# Apart from the loop's own threads, so that a locked database cannot hold up the cameras' frames.
+_database_threads = ThreadPoolExecutor(8, "database")
 _running: set[asyncio.Task[Any]] = set()
 
 
 async def in_database(work: Callable[[], T]) -> T:
-    result: T = await database_sync_to_async(work, thread_sensitive=False)()
+    result: T = await database_sync_to_async(work, thread_sensitive=False, executor=_database_threads)()
     return result
 
 

@@ -73,7 +73,7 @@ def _analyse(tried: TriedVideo) -> dict[str, Any]:
 
 def _run(pk: uuid.UUID) -> None:
     try:
-        if (tried := TriedVideo.objects.filter(pk=pk, result=None).first()) is None:
+        if (tried := TriedVideo.objects.filter(pk=pk, result__isnull=True).first()) is None:
             return
         try:
             result = _analyse(tried)
@@ -95,5 +95,5 @@ def start(pk: uuid.UUID) -> None:
 
 def resume() -> None:
     """Whatever a restart interrupted."""
-    for pk in TriedVideo.objects.filter(result=None).values_list("pk", flat=True):
+    for pk in TriedVideo.objects.filter(result__isnull=True).values_list("pk", flat=True):
         start(pk)

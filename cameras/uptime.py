@@ -28,7 +28,7 @@ def midnight(day: date, site: Site) -> datetime:
     return datetime.combine(day, time(), site.zone).astimezone(UTC)
 
 
-def _day(camera: Camera, day: date, site: Site, now: datetime) -> Day:
+def _day(camera: Camera, day: date, site: Site, since: datetime, now: datetime) -> Day:
     start, end = midnight(day, site), midnight(day + timedelta(days=1), site)
     bars, watched = [], timedelta()
     for span in camera.spans.filter(ended_at__gt=start, started_at__lt=end):
@@ -39,10 +39,12 @@ def _day(camera: Camera, day: date, site: Site, now: datetime) -> Day:
         )
         bars.append(Bar(100 * (first - start) / (end - start), 100 * (last - first) / (end - start), tone, label))
         watched += (last - first) * (span.status == Status.WATCHING)
-    return Day(day, bars, 100 * watched / max(min(end, now) - start, timedelta(seconds=1)))
+    return Day(day, bars, 100 * watched / max(min(end, now) - max(start, since), timedelta(seconds=1)))
 
 
 def last_week(camera: Camera, site: Site, now: datetime) -> list[Day]:
     days = (site.day_of(now) - timedelta(days=back) for back in range(7))
     first = camera.spans.order_by("started_at").first()
-    return [_day(camera, day, site, now) for day in days if first and day >= site.day_of(first.started_at)]
+    return [
+        _day(camera, day, site, first.started_at, now) for day in days if first and day >= site.day_of(first.started_at)
+    ]

@@ -10,4 +10,5 @@ class HideTokens(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if record.name.startswith("django"):
             record.msg, record.args = _TOKEN_IN_PATH.sub(r"\1...", record.getMessage()), ()
-        return True
+        # A monitor may ask every second, and the cause has a line of its own.
+        return record.msg != "Service Unavailable: /healthz"

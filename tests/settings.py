@@ -8,7 +8,7 @@ os.environ["FALLWATCH_WEBRTC_ADDRESSES"] = "127.0.0.1"
 os.environ["FALLWATCH_PUSH_SERVICES"] = "http://127.0.0.1:*"
 atexit.register(shutil.rmtree, os.environ["FALLWATCH_HOME"], ignore_errors=True)
 
-from fallwatch.settings import *  # noqa: F403
+from fallwatch.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # In a file, so that tests of two people acting at once meet SQLite's real locking.

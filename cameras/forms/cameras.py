@@ -2,6 +2,7 @@ import re
 import tempfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from django import forms
 from django.conf import settings
@@ -130,6 +131,9 @@ class IpCameraForm(Sectioned, CameraForm):
             self.add_error("new_password", "Type the password again, since it will go to another address.")
         needs_password = data.get("username") or address.PASSWORD_MARK in data.get("path", "")
         camera.password = (password or camera.password) if needs_password else ""
+        # FFmpeg would silently cut a longer login short.
+        if len(quote(data.get("username", ""), safe="") + quote(camera.password, safe="")) > 126:
+            self.add_error("new_password", "The user and password are too long together. Set a shorter password.")
 
 
 FORMS: dict[str, type[CameraForm]] = {

@@ -16,7 +16,7 @@ from residents.views.pages import submitted
 @carers_only
 def try_video(request: Request) -> HttpResponse:
     form = TryForm(submitted(request), request.FILES or None)
-    if form.is_valid() and TriedVideo.objects.filter(result=None).count() >= trying.MAX_WAITING:
+    if form.is_valid() and TriedVideo.objects.filter(result__isnull=True).count() >= trying.MAX_WAITING:
         form.add_error("video", "Several videos are already waiting. Try again in a few minutes.")
     if not form.is_valid():
         return render(request, "cameras/try.html", {"form": form, "videos": request.user.tried_videos.all()})

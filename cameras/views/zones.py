@@ -18,7 +18,7 @@ from residents import audit, live
 from residents.access import Request, admins_only
 from residents.models import Resident
 from residents.views.pages import edit, submitted
-from vision.errors import ModelError
+from vision.errors import VisionError
 
 
 @admins_only
@@ -46,8 +46,8 @@ def picture(request: Request, pk: uuid.UUID) -> HttpResponse:
         return HttpResponse("The camera has sent no picture yet.", "text/plain", status=409)
     try:
         return HttpResponse(room_picture.take(camera, frame.image, request.user), "image/jpeg")
-    except ModelError as error:
-        return HttpResponse(str(error), "text/plain", status=503)
+    except VisionError as error:
+        return HttpResponse(str(error), "text/plain", status=409)
 
 
 @admins_only

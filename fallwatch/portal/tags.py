@@ -69,7 +69,7 @@ def when(moment: datetime | None) -> str:
 
 @register.inclusion_tag("portal/chart.html")
 def chart(title: str, counts: dict[str, int], layout: str) -> dict[str, Any]:
-    """`layout` is "columns" or "rows"."""
+    """`layout` is "columns" or "bars"."""
     most = max([1, *counts.values()])
     bars = [{"label": label, "count": count, "percent": 100 * count / most} for label, count in counts.items()]
     return {"title": title, "bars": bars, "layout": layout}

@@ -5,6 +5,7 @@ import threading
 from celery.beat import Scheduler, Service
 from celery.worker import WorkController
 
+from alerts.tasks import sweep
 from fallwatch.celery import app
 
 # Threads are made only as needed. There are enough that several dead channels still leave some free.
@@ -21,5 +22,6 @@ def start() -> None:
         without_mingle=True,
         without_gossip=True,
     )
+    sweep.delay()  # Beat would wait out its first interval.
     threading.Thread(target=worker.start, name="celery-worker", daemon=True).start()
     threading.Thread(target=Service(app, scheduler_cls=Scheduler).start, name="celery-beat", daemon=True).start()

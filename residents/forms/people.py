@@ -46,7 +46,7 @@ class PersonForm(forms.ModelForm[User]):
 
     class Meta:
         model = User
-        fields = ["name", "username", "email", "role", "wings", "family", "is_active"]
+        fields = ["name", "username", "email", "role", "wings", "family", "on_duty", "is_active"]
         widgets = {"role": forms.RadioSelect}
         help_texts = {"email": "Optional. Alerts and password resets go here, once a mail server is set up."}
 
@@ -55,6 +55,7 @@ class PersonForm(forms.ModelForm[User]):
         unneeded = {
             "wings": not Wing.objects.exists(),
             "family": not Resident.objects.exists(),
+            "on_duty": not (self.instance.pk and self.instance.is_carer),
             "is_active": not self.instance.pk,
         }
         for name in filter(unneeded.get, unneeded):
@@ -70,7 +71,7 @@ class PersonForm(forms.ModelForm[User]):
         if self.instance.is_admin and not (role == User.Role.ADMIN and is_active) and not others:
             self.add_error(None, "This is the only administrator who can sign in. Add another first.")
         if role == User.Role.RELATIVE or not is_active:
-            self.instance.on_duty = False
+            data["on_duty"] = self.instance.on_duty = False
         return data
 
 

@@ -41,7 +41,7 @@ def test_kill_9_before_sending_and_again_in_mid_escalation_loses_no_alert(server
         trigger()
         wait_for(lambda: http.waiting >= 2)
         server.kill()
-        assert not (phones[name].pushes or http.at(f"/{name}") or smtp.to(f"{name}@example.org"))
+        assert not any([phones[name].pushes, http.at(f"/{name}"), smtp.to(f"{name}@example.org")])
         http.open.set()
         smtp.refusing = False
         server.start()

@@ -18,7 +18,7 @@ from tests.support import footage
 from tests.support.home import TOKEN
 from tests.support.needs import free_port, wait_for
 from tests.support.people import scene
-from tests.support.rtsp import PASSWORD, USER
+from tests.support.rtsp import PASSWORD, USER, gstreamer_camera
 from vision import pictures
 from vision.errors import VideoError
 
@@ -53,17 +53,23 @@ def test_killing_freezing_and_restarting_the_rtsp_server_show_within_15_s_and_re
         wait_for(lambda: "Camera: no picture is arriving" in board.get(server.url).text, 15, every_s=0.5)
         mend()
         wait_for(lambda: _status(server, camera) == "watching", 15)
-    admin = server.session("admin")
-    typed = {"room": server.ids.lounge, "name": "a", "protocol": "rtsp", "test": ""}
-    tested = admin.post(
-        f"{server.url}/cameras/add/ip/", typed | {"host": f"rtsp://{USER}:{PASSWORD}@127.0.0.1:{rtsp.port}/walk"}
-    )
-    assert "data:image/jpeg" in tested.text
+
+
+def test_an_awkward_password_works_and_is_in_no_page_log_or_file(server):
+    password, admin, shown = "p@ss#w/rd:%", server.session("admin"), []
+    for method in ("basic", "digest"):
+        with gstreamer_camera(method, password) as port:
+            typed = {"room": server.ids.lounge, "name": method, "protocol": "rtsp"}
+            typed["host"] = f"rtsp://{USER}:{password}@127.0.0.1:{port}/live"
+            tested = admin.post(f"{server.url}/cameras/add/ip/", typed | {"test": ""}).text
+            assert "data:image/jpeg" in tested
+            page = admin.post(f"{server.url}/cameras/add/ip/", typed).url
+            wait_for(lambda page=page: "<strong>Watching." in admin.get(page).text, every_s=0.5)
+        wait_for(lambda page=page: "refuses port" in admin.get(page).text, every_s=0.5)
+        shown += [tested, admin.get(page).text, admin.get(f"{page}edit/").text]
+    assert "refuses port" in server.log
     stored = b"".join(path.read_bytes() for path in server.home.glob("*.sqlite3*")).decode("latin-1")
-    assert "Camera" in server.log
-    for text in (server.log, stored, tested.text, admin.get(f"{server.url}/cameras/{camera}/").text):
-        assert "ss#w" not in text
-        assert "ss%23w" not in text
+    assert not [text for text in (server.log, stored, *shown) if "ss#w" in text or "ss%23w" in text]
 
 
 def test_the_test_button_names_what_is_wrong(rtsp, walk, tmp_path):

@@ -1,6 +1,7 @@
 """The night carer's and the relative's whole journeys, at phone size."""
 
 import json
+import time
 
 from playwright.sync_api import expect
 
@@ -42,7 +43,7 @@ def _notification_for(page, server, push):
 
 def _settle_and_press(page, name):
     expect(page.get_by_role("button", name=name).first).to_be_visible()
-    page.wait_for_timeout(700)  # The board ignores a tap on a button that has only just appeared.
+    time.sleep(0.7)  # The board ignores a tap on a button that has only just appeared.
     press(page, name)
 
 

@@ -59,7 +59,7 @@ def test_live_view_sends_only_the_pixels_that_consent_allows(server, launch, tmp
             assert (outline > 0.7, detail > 0.5, detail < 0.25) == (mode != "figure", mode == "full", mode != "full")
             assert received[:60, 265:].max() < 20
             if mode == "figure":
-                assert (received[100:, :180].std(axis=(0, 1)).max() < 3, received[80:, 200:].min() < 60) == (True, True)
+                assert (received[:, :100].std(axis=(0, 1)).max() < 3, received[80:, 200:].min() < 60) == (True, True)
         inspect(direct, f"live-{mode}")
     assert server.do("rows", "residents.AuditEntry", "pk", action="Looked in live", resident_id=server.ids.resident)
 

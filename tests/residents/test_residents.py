@@ -23,7 +23,7 @@ def _workbook():
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     rows = [["Residents"], [], ["Name", "Room", "Wing", "Admitted", "Anticoagulants"]]
     rows += [
-        ["Sample Elm", 3, "East", datetime(2026, 2, 1), True],
+        ["Sample Elm", 3, "East", datetime.fromisoformat("2026-02-01"), True],
         ["Sample Fir", 4, "North", date(2026, 3, 25), False],
     ]
     for row in rows:

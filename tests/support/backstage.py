@@ -18,6 +18,14 @@ def build_home():
     return {name: row.pk for name, row in vars(home.build()).items()}
 
 
+def camera_token():
+    return home.TOKEN
+
+
+def password():
+    return home.PASSWORD
+
+
 def sign_in(username):
     client = Client()
     client.force_login(User.objects.get(username=username), settings.AUTHENTICATION_BACKENDS[-1])

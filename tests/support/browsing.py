@@ -5,7 +5,6 @@ from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.support.home import PASSWORD
 from tests.support.needs import program
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
@@ -23,7 +22,10 @@ window.heard = [];
 const start = OscillatorNode.prototype.start, speak = speechSynthesis.speak, play = Audio.prototype.play;
 OscillatorNode.prototype.start = function (at) { heard.push(this.frequency.value); start.call(this, at); };
 speechSynthesis.speak = (utterance) => { heard.push(utterance.text); speak.call(speechSynthesis, utterance); };
-Audio.prototype.play = function () { this.addEventListener("playing", () => heard.push("recording")); return play.call(this); };
+Audio.prototype.play = function () {
+    this.addEventListener("playing", () => heard.push("recording"));
+    return play.call(this);
+};
 """
 
 
@@ -49,7 +51,7 @@ class Browser:
         page = self.page(device, **options)
         page.goto(server.url)
         page.get_by_label("User name").fill(username)
-        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_label("Password").fill(server.do("password"))
         press(page, "Sign in")
         page.wait_for_selector("header.top")
         return page

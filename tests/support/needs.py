@@ -3,6 +3,7 @@
 import os
 import shutil
 import socket
+import subprocess
 import time
 from pathlib import Path
 
@@ -23,6 +24,12 @@ def research(name):
 
 def program(name):
     return shutil.which(name) or _missing(f"needs {name} on PATH")
+
+
+def gstreamer_python():
+    python = program("/usr/bin/python3")
+    check = subprocess.run([python, "-c", "import gi; gi.require_version('GstRtspServer', '1.0')"], capture_output=True)
+    return _missing("needs GStreamer's RTSP server and its Python bindings") if check.returncode else python
 
 
 def free_port():

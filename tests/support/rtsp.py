@@ -7,13 +7,26 @@ import signal
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import av
 
-from tests.support.needs import free_port, is_listening, program, wait_for
+from tests.support.needs import free_port, gstreamer_python, is_listening, program, wait_for
 
-USER, PASSWORD = "viewer", "p@ss#w/rd:%"
+# MediaMTX refuses any password with a colon in it, so that one is tried against GStreamer's server.
+USER, PASSWORD = "viewer", "p@ss#w/rd%"
+
+
+@contextmanager
+def gstreamer_camera(method, password):
+    port, script = free_port(), Path(__file__).with_name("gstreamer_camera.py")
+    with subprocess.Popen([gstreamer_python(), script, str(port), method, USER, password]) as process:
+        try:
+            wait_for(lambda: is_listening(port))
+            yield port
+        finally:
+            process.kill()
 
 
 class RtspServer:
@@ -83,6 +96,7 @@ class RtspServer:
         url, options = f"rtsp://127.0.0.1:{self.port}/{name}", {"rtsp_transport": "tcp", "timeout": "3000000"}
         with av.open(str(video)) as source, av.open(url, "w", "rtsp", options) as target:
             stream, started = source.streams.video[0], time.monotonic()
+            self.sending_since = started
             copy, offset = target.add_stream_from_template(stream), 0
             while True:
                 source.seek(0)

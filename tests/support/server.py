@@ -72,6 +72,16 @@ class Server:
             wait_for(lambda: requests.get(f"{self.url}/healthz", timeout=5).ok)
         return self
 
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.stop()
+            raise
+
+    def __exit__(self, *_):
+        self.stop()
+
     def kill(self):
         self.process.kill()
         self.process.wait()
