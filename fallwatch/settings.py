@@ -25,7 +25,6 @@ ENCRYPTION_KEY = home.key("encryption", lambda: Fernet.generate_key().decode())
 PUSH_KEY = home.key("push", lambda: secrets.token_urlsafe(32))
 
 # `fallwatch serve` fills in this group from its ports, and from the public address.
-OWN_URL = "http://localhost:8000"
 TRUST_URL = ""
 HTTP_PORT = 8000
 LAN_HTTPS_PORT = 0

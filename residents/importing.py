@@ -1,5 +1,7 @@
 """Residents from a spreadsheet: first a preview, then all of them or none."""
 
+import re
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -22,6 +24,7 @@ COLUMNS = {
     "anticoagulants": ("anticoagulant", "on anticoagulants", "blood thinners"),
     "notes": ("care notes", "note"),
 }
+_TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "count"}
 _YES, _NO = {"yes", "y", "true", "1", "x", "✓"}, {"no", "n", "false", "0", "none", "-", ""}
 
 
@@ -52,6 +55,11 @@ def _yes(text: str) -> bool:
     return text.casefold() in _YES
 
 
+def _place(text: str) -> str:
+    """Spreadsheets turn room 12 into 12.0."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(unicodedata.normalize("NFKC", text).split()))
+
+
 def _line(row: sheets.Row, order: dates.Order | None, today: date) -> Line:
     resident = Resident(
         name=" ".join((row["name"] or f"{row['first name']} {row['last name']}").split()),
@@ -62,10 +70,12 @@ def _line(row: sheets.Row, order: dates.Order | None, today: date) -> Line:
     )
     if not resident.name:
         raise ValidationError("the name is missing.")
+    if resident.name.casefold().rstrip(":") in _TOTALS or not any(map(str.isalpha, resident.name)):
+        raise ValidationError(f"“{resident.name}” is not a name. Remove the row.")
     if max(len(row["room"]), len(row["wing"])) > 60 or len(row["notes"]) > 2000:
         raise ValidationError("a room or wing may have 60 characters, and notes 2,000.")
     resident.full_clean(exclude=["consent_recorded_at"], validate_unique=False)
-    return Line(row.number, resident, row["room"], row["wing"])
+    return Line(row.number, resident, _place(row["room"]), _place(row["wing"]))
 
 
 def preview(data: bytes, order: dates.Order | None, today: date) -> Preview:

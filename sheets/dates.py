@@ -28,6 +28,8 @@ def evident_order(texts: Iterable[str]) -> Order | None:
 
 
 def parse(text: str, order: Order | None) -> date:
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise DateError(f"“{text}” is a spreadsheet’s day number. Format the column as dates, and save it again.")
     numeric = _NUMERIC.match(text)
     if numeric and order is None and int(numeric[1]) != int(numeric[2]):
         raise AmbiguousDateError(f"“{text}” could have the day or the month first.")

@@ -67,7 +67,7 @@ def analyse(
     started_s = time.process_time()
     video, pipeline, analysis = VideoFile(path), Pipeline(detector, settings), Analysis()
     try:
-        video.check()
+        video.check_start()
         with VideoWriter(annotated_path) if annotated_path else nullcontext() as writer:
             for frame in video.as_camera():
                 if look := pipeline.step(frame):

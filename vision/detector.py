@@ -13,6 +13,9 @@ from vision.types import WHOLE, Box, Image, Person
 SHIPPED_HEADS = Path(__file__).parent / "weights" / "heads.onnx"
 _MIN_CONFIDENCE = 0.12
 _MAX_PEOPLE = 12
+_DOUBT = (0.2, 0.85)
+"""The floor scores that earn a closer look."""
+_CLOSE_ZOOM_OUT = 2.1
 
 Floats = NDArray[np.float32]
 
@@ -47,6 +50,15 @@ def _part_of(weaker: Person, stronger: Person) -> bool:
     return overlap > 0.6 and (weaker.posture is stronger.posture or weaker.confidence < 0.5)
 
 
+def _reconsidered(first: Person, close: list[Person]) -> Person:
+    """The mean of both looks. Finding nobody there halves the confidence."""
+    second = max(close, key=lambda person: person.box.iou(first.box), default=None)
+    if second is None or second.box.iou(first.box) < 0.25:
+        return Person(first.box, first.confidence / 2, first.postures)
+    postures = np.mean([first.postures, second.postures], axis=0)
+    return Person(first.box, (first.confidence + second.confidence) / 2, tuple(postures.tolist()))
+
+
 class Detector:
     """Holds no state between pictures, so threads and cameras can share one."""
 
@@ -56,7 +68,15 @@ class Detector:
         self.version = hashlib.sha256(heads.read_bytes()).hexdigest()[:12]
 
     def look(self, image: Image) -> list[Person]:
-        return self._find(image, WHOLE, *pictures.whole_size(image.shape[1], image.shape[0]))
+        """The whole picture, and then a closer look at the one person who is most in doubt."""
+        people = self._find(image, WHOLE, *pictures.whole_size(image.shape[1], image.shape[0]))
+        doubtful = [person for person in people if _DOUBT[0] < person.floor_score < _DOUBT[1]]
+        if not doubtful:
+            return people
+        first = max(doubtful, key=lambda person: person.floor_score)
+        region = pictures.surroundings(first.box, image, _CLOSE_ZOOM_OUT)
+        close = self._find(image, region, pictures.CLOSE_PX, pictures.CLOSE_PX)
+        return [_reconsidered(person, close) if person is first else person for person in people]
 
     def _find(self, image: Image, region: Box, width: int, height: int) -> list[Person]:
         picture = pictures.brighten(pictures.resize(pictures.cut(image, region), width, height))

@@ -43,6 +43,17 @@ def _open(path: Path) -> Iterator[InputContainer]:
             yield container
 
 
+def _video_stream(container: InputContainer) -> av.VideoStream:
+    stream = container.streams.best("video")
+    if not isinstance(stream, av.VideoStream) or stream.disposition & Disposition.attached_pic:
+        raise VideoError("The file holds no video.")
+    if stream.codec_context is None:
+        raise VideoError("The video's codec is not supported.")
+    if stream.width * stream.height > MAX_PIXELS:
+        raise VideoError(f"The video is {stream.width}x{stream.height}; the limit is 8K.")
+    return stream
+
+
 def _promised_s(container: InputContainer, stream: av.VideoStream) -> float:
     """How long the header says that the pictures last. Sound may run on for longer."""
     if container.format.name == "avi" and stream.time_base:
@@ -60,6 +71,13 @@ def _start_s(stream: av.VideoStream) -> float:
     return float((stream.start_time or 0) * (stream.time_base or 0))
 
 
+def _must_be_whole(read_s: float, promised_s: float) -> None:
+    if not read_s:
+        raise VideoError("The file is truncated or damaged: no picture in it can be read.")
+    if promised_s - read_s > max(0.5, 0.02 * promised_s):
+        raise VideoError(f"The file is truncated or damaged: only {read_s:.1f} s of {promised_s:.1f} s can be read.")
+
+
 class VideoFile:
     """Iterating decodes the file. Times start at 0 and never go back."""
 
@@ -70,21 +88,9 @@ class VideoFile:
 
     def __iter__(self) -> Iterator[Frame]:
         with _open(self.path) as container:
-            stream = container.streams.best("video")
-            if not isinstance(stream, av.VideoStream) or stream.disposition & Disposition.attached_pic:
-                raise VideoError("The file holds no video.")
-            if stream.codec_context is None:
-                raise VideoError("The video's codec is not supported.")
-            if stream.width * stream.height > MAX_PIXELS:
-                raise VideoError(f"The video is {stream.width}x{stream.height}; the limit is 8K.")
+            stream = _video_stream(container)
             yield from self._frames(container, stream)
-            promised_s = _promised_s(container, stream)
-            if not self.duration_s:
-                raise VideoError("The file is truncated or damaged: no picture in it can be read.")
-            if promised_s - self.duration_s > max(0.5, 0.02 * promised_s):
-                raise VideoError(
-                    f"The file is truncated or damaged: only {self.duration_s:.1f} s of {promised_s:.1f} s can be read."
-                )
+            _must_be_whole(self.duration_s, _promised_s(container, stream))
 
     def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Frame]:
         step_s = 1 / float(stream.guessed_rate or 25)
@@ -113,9 +119,20 @@ class VideoFile:
             until_s = min(self.duration_s, last.time_s + _LONGEST_GAP_S) + HOLD_S
             yield from (replace(f, held=f.time_s > self.duration_s) for f in _repeats(last, until_s))
 
-    def check(self) -> None:
+    def check_start(self) -> None:
         """Raises VideoError if the file does not begin as a video should."""
         next(iter(self))
+
+    def check(self) -> None:
+        """Also if its end is missing. This skims the packets, and decodes only the first picture."""
+        self.check_start()
+        with _open(self.path) as container:
+            stream, last_s = _video_stream(container), 0.0
+            with suppress(av.FFmpegError):
+                for packet in container.demux(stream):
+                    ticks = (packet.pts or packet.dts or 0) + (packet.duration or 1)
+                    last_s = max(last_s, float(ticks * (stream.time_base or 1)))
+            _must_be_whole(last_s - _start_s(stream), _promised_s(container, stream))
 
 
 def _pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:

@@ -20,7 +20,7 @@ from cameras import trying
 from cameras.node import node
 from fallwatch.asgi import application
 from fallwatch.portal import demo, first_run, stand_ins
-from fallwatch.server import addresses, certificates, limits, workers
+from fallwatch.server import addresses, certificates, limits, memory, workers
 from residents import live
 from residents.models import Site, User
 
@@ -32,27 +32,27 @@ def _must_be_free(interface: str, port: int) -> None:
         raise click.ClickException(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.") from error
 
 
-def _endpoints(port: int, https_port: int) -> list[str]:
+def _listen(port: int, https_port: int) -> tuple[list[str], str]:
+    """Twisted's descriptions of the endpoints, and the address to put in links."""
     interface = "0.0.0.0" if https_port else "127.0.0.1"
     _must_be_free(interface, port)
-    settings.HTTP_PORT, settings.OWN_URL = port, f"http://localhost:{port}"
+    plain, settings.HTTP_PORT = f"tcp:port={port}:interface={interface}", port
     if not https_port:
-        return [f"tcp:port={port}:interface={interface}"]
+        return [plain], f"http://localhost:{port}"
     _must_be_free(interface, https_port)
     lan, name = addresses.on_lan(), addresses.local_name()
     pem = quoteStringArgument(str(certificates.issue(["localhost", name], [*lan, "127.0.0.1"])))
+    host = lan[0] if lan else name
     settings.ALLOWED_HOSTS.extend([name, *lan])
-    settings.LAN_HTTPS_PORT = https_port
-    settings.OWN_URL = f"https://{lan[0] if lan else name}:{https_port}"
-    settings.TRUST_URL = f"http://{lan[0] if lan else name}:{port}/trust/"
-    return [f"tcp:port={port}:interface={interface}", f"ssl:port={https_port}:privateKey={pem}:certKey={pem}"]
+    settings.LAN_HTTPS_PORT, settings.TRUST_URL = https_port, f"http://{host}:{port}/trust/"
+    return [plain, f"ssl:port={https_port}:privateKey={pem}:certKey={pem}"], f"https://{host}:{https_port}"
 
 
-def _greet(port: int) -> None:
+def _greet(port: int, own_url: str) -> None:
     here = f"http://localhost:{port}"
     click.echo(f"\nFallwatch is running at {here}, with its data in {settings.HOME}")
     if settings.LAN_HTTPS_PORT:
-        click.echo(f"On other devices, first open {settings.TRUST_URL} and then {settings.OWN_URL}")
+        click.echo(f"On other devices, first open {settings.TRUST_URL} and then {own_url}")
     if settings.DEMO:
         click.echo(f"Enter the sample home with this one-time link:\n\n    {here}{first_run.new_link()}\n")
     elif not User.objects.exists():
@@ -60,11 +60,13 @@ def _greet(port: int) -> None:
 
 
 def serve(port: int, https_port: int, videos: Sequence[Path]) -> None:
-    endpoints = _endpoints(port, https_port)
+    memory.keep_flat()
+    endpoints, own_url = _listen(port, https_port)
     media.mind_reserve()
     call_command("migrate", verbosity=0)
     call_command("clearsessions")
     addresses.allow(Site.get().public_url)
+    Site.objects.update(own_url=own_url)
     node.scheduler.start()
     if settings.DEMO:
         demo.furnish()
@@ -79,7 +81,7 @@ def serve(port: int, https_port: int, videos: Sequence[Path]) -> None:
         limits.apply(server.http_factory)
         live.attach(twisted_loop)
         twisted_loop.create_task(node.run())
-        _greet(port)
+        _greet(port, own_url)
 
     server = Server(application, endpoints, ready_callable=on_ready, websocket_timeout=-1, server_name="fallwatch")
     server.run()

@@ -1,7 +1,6 @@
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
@@ -50,6 +49,8 @@ class Site(models.Model):
         blank=True,
         help_text="How phones reach Fallwatch, such as https://oaks.example.org. Links in messages use it.",
     )
+    own_url = models.CharField(max_length=200, default="http://localhost:8000", editable=False)
+    """Where the server last started. Links use it when there is no public address."""
     heartbeat_url = EncryptedField(blank=True)
     heartbeat_ok_at = models.DateTimeField(null=True, editable=False)
 
@@ -87,4 +88,4 @@ class Site(models.Model):
         return within(moment.astimezone(self.zone).time(), self.night_starts, self.day_starts)
 
     def link(self, path: str) -> str:
-        return f"{self.public_url or settings.OWN_URL}{path}"
+        return f"{self.public_url or self.own_url}{path}"

@@ -15,6 +15,5 @@ if __name__ == "__main__":
     results = [json.loads(line) for line in output.splitlines()]
     cpu_s, duration_s, looks = (sum(result[key] for result in results) for key in ("cpu_s", "duration_s", "looks"))
     print(f"{len(results)} videos, {duration_s:.0f} s, {looks} looks, {cpu_s:.0f} core-s")
-    print(
-        f"{cpu_s / (duration_s + HOLD_S * len(results)):.3f} with the held frames counted, {cpu_s / duration_s:.3f} without"
-    )
+    held_s = HOLD_S * len(results)
+    print(f"{cpu_s / (duration_s + held_s):.3f} with the held frames counted, {cpu_s / duration_s:.3f} without")

@@ -15,7 +15,7 @@ from alerts.models import FallRecord, Incident, SenderPulse
 from alerts.models.incident import Kind, Outcome
 from cameras.models import Span
 from cameras.node import node
-from fallwatch.portal import board, family, reports, tasks
+from fallwatch.portal import board, family, first_run, reports, tasks
 from residents import secrets
 from residents.models import ApiToken, AuditEntry, Resident, Site
 from tests.support import home as sample_home
@@ -178,3 +178,14 @@ def test_the_heartbeat_goes_out_only_while_all_is_well(home, http, detector, mon
     tasks.send_heartbeat()
     assert len(http.received) == 1
     assert Site.get().heartbeat_ok_at
+
+
+def test_one_form_sets_up_a_family_home_where_the_relative_does_everything(db, client):
+    link, typed = first_run.new_link(), {"name": "Sample Son", "username": "son", "password": sample_home.PASSWORD}
+    typed |= {"home_name": "Home", "time_zone": "Europe/Paris", "relative": "Sample Mother"}
+    assert "without consent" in client.post(link, typed).text
+    assert "Sample Mother" in client.post(link, typed | {"consented": "on"}, follow=True).text
+    assert client.get(link).status_code == 404
+    incident = fall(Resident.objects.get().room, timezone.now())
+    assert [user.username for user in incident.called.all()] == ["son"]
+    assert "Fall in Bedroom" in client.get("/family/").text

@@ -14,6 +14,7 @@ from vision.video import VideoFile
 
 
 def _kinds(path, detector):
+    VideoFile(path).check()
     analysis = analyse(path, detector)
     assert not analysis.error
     return [alert.kind for alert in analysis.alerts]
@@ -88,9 +89,11 @@ def test_sound_alone_is_not_a_video(tmp_path):
 )
 def test_a_truncated_file_is_never_taken_for_a_whole_one(tmp_path, name, options):
     path = footage.write(tmp_path / name, [scene(i) for i in range(60)], options=options)
+    VideoFile(path).check()
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
-    with pytest.raises(VideoError, match="truncated"):
-        list(VideoFile(path))
+    for read in (list, VideoFile.check):
+        with pytest.raises(VideoError, match="truncated"):
+            read(VideoFile(path))
 
 
 @pytest.fixture(scope="module")

@@ -59,7 +59,7 @@ def _clip(row: sheets.Row, folder: Path) -> Clip:
         raise DataError(f"Row {row.number}: expect is {row['expect']!r}; use {', '.join(Expect)}.") from None
     times = (_seconds(row, column) for column in _COLUMNS[4:])
     path = folder / row["file"].replace("\\", "/")
-    return Clip(row["file"], path, row["dataset"] or "clips", row["room"], expect, *times)
+    return Clip(row["file"], path, row["dataset"].casefold() or "clips", row["room"].casefold(), expect, *times)
 
 
 def read(path: Path) -> list[Clip]:

@@ -1,5 +1,6 @@
 """Furniture made of blocks. Each piece stands at the origin and faces along x until placed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from numpy.random import Generator
@@ -135,3 +136,7 @@ def mat(rng: Generator) -> Piece:
     depth, width, top = rng.uniform(1.2, 2.1), rng.uniform(0.7, 1.3), rng.choice([0.01, 0.05, 0.1, 0.16])
     cover = textures.cloth(rng, textures.colour(rng, rng.choice([0.15, 0.75]), 1), 0.6)
     return Piece((block((0, 0, 0), (depth, width, top), cover, top / 2),), top, depth, width)
+
+
+PIECES: tuple[Callable[[Generator], Piece], ...] = (bed, sofa, armchair, chair, table, cupboard)
+"""What a room is furnished with. The first four can be sat on."""

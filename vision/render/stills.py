@@ -1,120 +1,29 @@
 """Random labelled pictures for training: any room, any viewpoint, any posture."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from vision import pictures
-from vision.render import figure, furniture, poses, room, textures
+from vision.render import casting, figure, furniture, room, textures
 from vision.render.canvas import Canvas
-from vision.render.figure import Outfit, Pose
+from vision.render.casting import Actor
 from vision.render.furniture import Piece
 from vision.render.geometry import Array, Capsule, Viewpoint, rotation, vector
 from vision.types import Box, Image, Posture
 
-_EXTRAS: tuple[Callable[[Generator], Piece], ...] = (
-    furniture.bed,
-    furniture.sofa,
-    furniture.armchair,
-    furniture.chair,
-    furniture.table,
-    furniture.cupboard,
-)
 _MIN_VISIBLE_SHARE = 0.35
 
 
-@dataclass(frozen=True)
-class _Actor:
-    pose: Pose
-    outfit: Outfit
-    posture: Posture
-    piece: Piece | None = None
-    support_z: float = 0.0
-
-
-def _put(pose: Pose, spot: Array, yaw: float) -> Pose:
-    return replace(pose, x=float(spot[0]), y=float(spot[1]), z=pose.z + float(spot[2]), yaw=yaw)
-
-
-def _upright(rng: Generator, outfit: Outfit, x: float, y: float) -> _Actor:
-    make = (poses.standing, poses.bending, poses.squatting)[rng.choice(3, p=[0.45, 0.33, 0.22])]
-    pose = _put(figure.grounded(make(rng), outfit), vector(x, y, 0), rng.uniform(0, 360))
-    return _Actor(pose, outfit, Posture.UPRIGHT)
-
-
-def _seated(rng: Generator, outfit: Outfit, x: float, y: float) -> _Actor:
-    make = _EXTRAS[rng.integers(4)]
-    piece = make(rng).at(x, y, rng.uniform(0, 360))
-    if make is furniture.bed:
-        spot, yaw = piece.spot(rng.uniform(-0.4, 0.6), piece.width / 2 - 0.2), piece.yaw + 90
-    else:
-        spot, yaw = piece.spot(0, rng.uniform(-1, 1) * max(piece.width / 2 - 0.55, 0)), piece.yaw
-    pose = _put(replace(poses.seated(rng), z=piece.top_z + 0.08), spot, yaw)
-    return _Actor(pose, outfit, Posture.SEATED, piece)
-
-
-def _on_furniture(rng: Generator, outfit: Outfit, x: float, y: float) -> _Actor:
-    in_bed = rng.random() < 0.6
-    piece = (furniture.bed if in_bed else furniture.sofa)(rng).at(x, y, rng.uniform(0, 360))
-    yaw = piece.yaw + (rng.normal(0, 7) if in_bed else rng.choice([-90, 90]))
-    pose = replace(poses.lying(rng), arm_spread=(12, 12), leg_spread=(3, 3))
-    pose = _put(pose, piece.spot(-0.1 if in_bed else 0.1, 0, piece.top_z), yaw)
-    return _Actor(pose, outfit, Posture.ON_FURNITURE, piece, piece.top_z)
-
-
-def _on_floor(rng: Generator, outfit: Outfit, x: float, y: float) -> _Actor:
-    make = (poses.lying, poses.sitting_on_floor, poses.kneeling)[rng.choice(3, p=[0.68, 0.22, 0.1])]
-    yaw = rng.uniform(0, 360)
-    piece = None
-    if rng.random() < 0.45:
-        piece = furniture.mat(rng).at(x + rng.normal(0, 0.15), y + rng.normal(0, 0.15), rng.normal(yaw, 15))
-    support_z = piece.top_z if piece else 0.0
-    pose = _put(make(rng), vector(x, y, support_z), yaw)
-    return _Actor(pose, outfit, Posture.ON_FLOOR, piece, support_z)
-
-
-def _cast(rng: Generator) -> list[_Actor]:
-    makers = (_upright, _seated, _on_furniture, _on_floor)
-    actors = []
-    spot = vector(*rng.uniform(-0.7, 0.7, 2), 0)
-    for index in range(rng.choice(3, p=[0.08, 0.62, 0.3])):
-        make = makers[rng.choice(4, p=[0.55, 0.45, 0, 0] if index else [0.24, 0.14, 0.2, 0.42])]
-        actors.append(make(rng, figure.random_outfit(rng), float(spot[0]), float(spot[1])))
-        spot = spot + rotation(2, rng.uniform(0, 360)) @ vector(rng.uniform(1.5, 2.2), 0, 0)
-    return actors
-
-
-def _lying_across(rng: Generator, view: Viewpoint) -> _Actor:
-    """Side-on to the camera, as people mostly are in photos, and sometimes near it."""
-    x, y, _ = (view.target + (view.position - view.target) * rng.uniform(0, 0.35)).tolist()
-    yaw = float(np.degrees(np.arctan2(view.axes[0, 1], view.axes[0, 0]))) + rng.normal(0, 12)
-    outfit, pose, choice = figure.random_outfit(rng), poses.lying(rng), rng.random()
-    if choice < 0.55:
-        piece = (
-            furniture.bed(rng).at(x, y, yaw + rng.choice([0, 180]))
-            if choice < 0.38
-            else furniture.sofa(rng).at(x, y, yaw - 90)
-        )
-        pose = _put(replace(pose, arm_spread=(12, 12)), piece.spot(0.08, 0, piece.top_z), yaw)
-        return _Actor(pose, outfit, Posture.ON_FURNITURE, piece, piece.top_z)
-    # Half of those on the floor lie in front of a bed, so that a bed in the picture settles nothing.
-    behind = rotation(2, yaw) @ vector(0, 1.25, 0)
-    piece = (
-        furniture.bed(rng).at(x + behind[0], y + behind[1], yaw) if choice < 0.78 else furniture.mat(rng).at(x, y, yaw)
-    )
-    support_z = 0.0 if choice < 0.78 else piece.top_z
-    return _Actor(_put(pose, vector(x, y, support_z), yaw), outfit, Posture.ON_FLOOR, piece, support_z)
-
-
-def _furnish(rng: Generator, actors: Sequence[_Actor], half_m: float, view: Viewpoint) -> list[Piece]:
+def _furnish(rng: Generator, actors: Sequence[Actor], half_m: float, view: Viewpoint) -> list[Piece]:
     pieces = [actor.piece for actor in actors if actor.piece]
     if rng.random() < 0.35 and not any(actor.posture is Posture.ON_FLOOR for actor in actors):
         pieces.append(furniture.mat(rng).at(rng.uniform(-1.3, 1.3), rng.uniform(-1.3, 1.3), rng.uniform(0, 360)))
     for _ in range(rng.integers(4, 14)):
         x, y = rng.uniform(-half_m + 0.4, half_m - 0.4, 2)
-        piece = _EXTRAS[rng.integers(len(_EXTRAS))](rng).at(x, y, 90.0 * rng.integers(4))
+        piece = furniture.PIECES[rng.integers(len(furniture.PIECES))](rng).at(x, y, 90.0 * rng.integers(4))
         if piece.distance_to(*view.position[:2]) < 0.5 + piece.top_z:
             continue
         clear_of_people = all(piece.distance_to(a.pose.x, a.pose.y) > 0.65 for a in actors)
@@ -130,7 +39,7 @@ def _heap(rng: Generator, around: Array) -> list[Capsule]:
     return [Capsule(start, end, radius, radius * 0.7, texture) for start, end in points]
 
 
-def _duvet(rng: Generator, actor: _Actor, body: Sequence[Capsule]) -> list[Capsule]:
+def _duvet(rng: Generator, actor: Actor, body: Sequence[Capsule]) -> list[Capsule]:
     texture = textures.cloth(rng, textures.colour(rng, 0.3, 1), 0.5)
     pelvis = vector(actor.pose.x, actor.pose.y, actor.pose.z)
     feetward = rotation(2, actor.pose.yaw) @ vector(1, 0, 0)
@@ -147,7 +56,7 @@ def _viewpoint(rng: Generator, half_m: float, size_px: tuple[int, int]) -> Viewp
     return Viewpoint(position, target, *size_px, field_of_view=rng.uniform(50, 90))
 
 
-def _clutter(rng: Generator, canvas: Canvas, actors: Sequence[_Actor]) -> None:
+def _clutter(rng: Generator, canvas: Canvas, actors: Sequence[Actor]) -> None:
     """Dark chairs, with and without coats, some so near the lens that the picture's edge cuts them."""
     view = canvas.view
     near_lens = view.position + (view.target - view.position) * rng.uniform(0.25, 0.5) + rng.normal(0, 0.5, 3)
@@ -177,14 +86,14 @@ def still(
     photos: Sequence[Image] = (),
     *,
     cluttered: bool = False,
-    lying: bool = False,
+    cast: casting.Cast = casting.anyone,
 ) -> Still:
-    """With `lying`, there is one figure, who lies on furniture or on the floor."""
     half_m = rng.uniform(2.5, 4)
     view = _viewpoint(rng, half_m, (size_px[0] * 3 // 2, size_px[1] * 3 // 2))
     canvas = Canvas(view, vector(*rng.normal(0, 0.5, 2), 1), rng.uniform(0.4, 0.7))
     bare = canvas.copy()
-    actors = [_lying_across(rng, view)] if lying else _cast(rng)
+    # Those lying across only mark the place for a cut-out, so they must be uncovered and in clear view.
+    actors, lying = cast(rng, view), cast is casting.lying_across
     for part in room.shell(rng, half_m, photos):
         canvas.draw_block(part)
     pieces = _furnish(rng, actors, half_m, view)

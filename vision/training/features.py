@@ -17,6 +17,7 @@ from vision import model_store
 from vision.backbone import Backbone
 from vision.training import recipes, targets
 from vision.training.labels import Sample
+from vision.training.studio import Studio
 
 _ROUNDS_PER_SHARD = 100
 
@@ -41,7 +42,7 @@ def _start_worker(sources: Sources) -> None:
 
 def _make_shard(path: Path, recipe: str, rounds: int, seed: Sequence[int]) -> None:
     """A folder with one array for each picture shape: features and targets, joined by channel."""
-    studio = recipes.Studio(np.random.default_rng(seed), _worker_sources)
+    studio = Studio(np.random.default_rng(seed), _worker_sources)
     by_shape = defaultdict(list)
     for _ in range(rounds):
         for view in map(studio.finish, recipes.RECIPES[recipe].make(studio)):

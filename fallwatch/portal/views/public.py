@@ -12,7 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from fallwatch.portal import demo, first_run, health
 from fallwatch.server import certificates
-from residents.models import User
+from residents.models import Site, User
 from residents.views.pages import form_page, submitted
 from residents.views.signing_in import sign_in
 
@@ -54,7 +54,7 @@ def trust(request: HttpRequest) -> HttpResponse:
     context = {}
     if settings.LAN_HTTPS_PORT:
         fingerprint = certificates.authority().fingerprint(hashes.SHA256()).hex(" ").upper()
-        context = {"fingerprint": fingerprint, "secure_url": settings.OWN_URL}
+        context = {"fingerprint": fingerprint, "secure_url": Site.get().own_url}
     return render(request, "portal/trust.html", context)
 
 
