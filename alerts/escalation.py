@@ -36,8 +36,8 @@ def _widen(incident: Incident, now: datetime, without: Collection[Recipient]) ->
     return told | (everyone - set(without)), policies.REPEAT_EVERY_MIN
 
 
-def call(incident: Incident, now: datetime) -> None:
-    """One round of calls. The caller holds the incident's row."""
+def call(incident: Incident, now: datetime) -> set[Recipient]:
+    """One round of calls, and whom it reached out to. The caller holds the incident's row."""
     told: set[Recipient]
     if incident.drill_for:
         shared = audiences.of([Audience.SHARED_CHANNELS] if incident.drill_shared else [], None)
@@ -46,7 +46,7 @@ def call(incident: Incident, now: datetime) -> None:
         groups = [Audience.WING_ON_DUTY, Audience.ADMINISTRATORS, Audience.SHARED_CHANNELS]
         told, wait_min = audiences.of(groups, incident.room), _TECHNICAL_REPEAT_MIN
     else:
-        busy = [*incident.on_their_way.all(), *filter(None, [incident.help_asked_by])]
+        busy = [*incident.on_their_way.filter(role=User.Role.RELATIVE), *filter(None, [incident.help_asked_by])]
         told, wait_min = _widen(incident, now, busy)
     new = {recipient for recipient in told if isinstance(recipient, User)} - set(incident.called.all())
     if new:
@@ -56,6 +56,7 @@ def call(incident: Incident, now: datetime) -> None:
     incident.save()
     outbox.post(incident, told, Delivery.Purpose.CALL, now)
     live.announce()
+    return told
 
 
 def _on_deadline(incident: Incident, now: datetime) -> None:
@@ -66,9 +67,9 @@ def _on_deadline(incident: Incident, now: datetime) -> None:
         incident.save()
         live.announce()
         return
-    if incident.state == State.ACKNOWLEDGED and not incident.calling:
-        incident.note(now, f"Ringing again: {incident.acknowledged_by} acknowledged, but nobody has arrived")
-        incident.state = State.OPEN
+    if not incident.calling:
+        incident.note(now, f"Ringing again: {incident.responder} acknowledged, but has not arrived")
+        incident.state = State.ATTENDED if incident.attended_at else State.OPEN
     call(incident, now)
 
 

@@ -6,12 +6,13 @@ from django.db.models import QuerySet
 
 from alerts import audiences, outbox
 from alerts.models import Delivery, Incident
-from alerts.models.incident import TOLD_TO_FAMILY
+from alerts.models.incident import TOLD_TO_FAMILY, Outcome
 from residents.models import User
 
 
 def _relatives(incident: Incident) -> QuerySet[User]:
-    return audiences.relatives_of(incident.resident if incident.kind in TOLD_TO_FAMILY else None)
+    is_their_concern = incident.kind in TOLD_TO_FAMILY or incident.is_fall
+    return audiences.relatives_of(incident.resident if is_their_concern else None)
 
 
 def _already_told(incident: Incident) -> set[User]:
@@ -31,7 +32,15 @@ def tell_of_arrival(incident: Incident, by: User | None, now: datetime) -> None:
 
 def tell_of_outcome(incident: Incident, by: User | None, now: datetime) -> None:
     told = _already_told(incident)
+    if incident.outcome == Outcome.DRILL:
+        retract(incident, by, now)
+        return
     recipients = {user for user in told if user.tell_progress}
     if incident.is_fall:
         recipients |= set(_relatives(incident).exclude(tell_falls=User.Tell.NEVER)) - told
     outbox.post(incident, [user for user in recipients if user != by], Delivery.Purpose.OUTCOME, now)
+
+
+def retract(incident: Incident, by: User | None, now: datetime) -> None:
+    """It was a drill, or someone else. The incident is no longer theirs to see, so this is their last word on it."""
+    outbox.post(incident, [user for user in _already_told(incident) if user != by], Delivery.Purpose.RETRACT, now)

@@ -16,6 +16,8 @@ from residents import audit, live
 from residents.models import Resident, Room, Site, User
 from residents.occupancy import Occupancy
 
+_ON_THE_WAY = "{} is on the way"
+
 
 class RefusedError(Exception):
     """The message tells the user why nothing changed."""
@@ -86,33 +88,47 @@ def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
     with _locked(pk, actor, "Acknowledged an incident") as incident:
         _must_be_live(incident)
         if not incident.calling:
-            raise RefusedError(f"{incident.attended_by or incident.acknowledged_by} has already answered this.")
+            raise RefusedError(f"{incident.responder} has already answered this.")
         if actor.user and actor.user == incident.help_asked_by:
             raise RefusedError("You asked for help. Someone else must answer.")
-        incident.calling, incident.next_due_at, incident.help_asked_by = False, None, None
-        incident.acknowledged_at, incident.acknowledged_by = incident.acknowledged_at or now, actor.name
+        _answered(incident, actor, now)
         incident.note(now, f"{actor.name} acknowledged", for_family=True)
         if incident.kind == Kind.DRILL:
             _finish(incident, Outcome.DRILL, now)
-        elif incident.state != State.ATTENDED:
-            incident.state = State.ACKNOWLEDGED
-            if incident.needs_attending:
-                plan = policies.plan_for(incident.resident, incident.room)
-                incident.next_due_at = now + timedelta(minutes=plan.attend_within_min)
+            return
+        if not incident.attended_at:
+            incident.state, incident.help_asked_by = State.ACKNOWLEDGED, None
+        if incident.needs_attending:
+            plan = policies.plan_for(incident.resident, incident.room)
+            incident.next_due_at = now + timedelta(minutes=plan.attend_within_min)
+
+
+def _answered(incident: Incident, actor: Actor, now: datetime) -> None:
+    incident.calling, incident.next_due_at, incident.responder = False, None, actor.name
+    if not incident.acknowledged_at:
+        incident.acknowledged_at, incident.acknowledged_by = now, actor.name
 
 
 def attend(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
+    """Someone has reached the person; or, where help was asked for, the help has."""
     with _locked(pk, actor, "Attended an incident") as incident:
         _must_be_live(incident)
-        if incident.attended_at or not incident.needs_attending:
-            raise RefusedError(
-                f"{incident.attended_by} is already there." if incident.attended_at else "Nobody to attend."
-            )
-        if not incident.acknowledged_at:
-            incident.acknowledged_at, incident.acknowledged_by = now, actor.name
-        incident.state, incident.attended_at, incident.attended_by = State.ATTENDED, now, actor.name
-        if actor.user is None or actor.user != incident.help_asked_by:
+        if not incident.needs_attending:
+            raise RefusedError("There is nobody to attend.")
+        if incident.attended_at:
+            if not incident.next_due_at:
+                raise RefusedError(f"{incident.attended_by} is already there.")
             incident.calling, incident.next_due_at, incident.help_asked_by = False, None, None
+            incident.note(now, "More help arrived", for_family=True)
+            return
+        incident.state, incident.attended_at, incident.attended_by = State.ATTENDED, now, actor.name
+        # Whoever asked for help on the way still needs it.
+        still_calling = (True, incident.next_due_at) if actor.user and actor.user == incident.help_asked_by else None
+        _answered(incident, actor, now)
+        if still_calling:
+            incident.calling, incident.next_due_at = still_calling
+        else:
+            incident.help_asked_by = None
         incident.note(now, f"{actor.name} arrived", for_family=True)
         family.tell_of_arrival(incident, actor.user, now)
 
@@ -125,7 +141,8 @@ def ask_for_help(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
             raise RefusedError("There is no further step to call for this kind of alert.")
         incident.help_asked_by = actor.user or incident.help_asked_by
         incident.note(now, f"{actor.name} asked for help")
-        escalation.call(incident, now)
+        if not escalation.call(incident, now) and actor.user:
+            raise RefusedError("Fallwatch has nobody else to call. Use the phone.")
 
 
 def close(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime, *, even_if_down: bool = False) -> None:
@@ -169,6 +186,10 @@ def name_resident(pk: uuid.UUID, actor: Actor, resident: Resident | None, now: d
     with _locked(pk, actor, "Named the person in an incident") as incident:
         if not incident.needs_attending or incident.resident == resident:
             raise RefusedError("There is nothing to change.")
+        family.retract(incident, actor.user, now)
+        for relative in incident.on_their_way.all():
+            incident.notes.filter(text=_ON_THE_WAY.format(relative.name)).update(for_family=False)
+        incident.on_their_way.clear()
         incident.resident = resident
         incident.note(now, f"{actor.name} {'named the person' if resident else 'said it was not a resident'}")
         if incident.state == State.CLOSED:
@@ -178,12 +199,14 @@ def name_resident(pk: uuid.UUID, actor: Actor, resident: Resident | None, now: d
 
 
 def say_on_my_way(pk: uuid.UUID, relative: User, now: datetime) -> None:
-    """Stops the calls to this relative only. Staff are called until one of them answers."""
+    """Stops the calls to this relative only. From one who is also a carer, it acknowledges."""
     with _locked(pk, Actor.of(relative), "Said “on my way”") as incident:
         _must_be_live(incident)
         if relative not in incident.on_their_way.all():
             incident.on_their_way.add(relative)
-            incident.note(now, f"{relative.name} is on the way", for_family=True)
+            incident.note(now, _ON_THE_WAY.format(relative.name), for_family=True)
+    if relative.is_carer and incident.calling:
+        acknowledge(pk, Actor.of(relative), now)
 
 
 def set_hold(pk: uuid.UUID, actor: Actor, on_hold: bool, now: datetime) -> None:

@@ -24,10 +24,10 @@ def is_running(now: datetime) -> bool:
 
 def _is_wanted(delivery: Delivery, contact: Contact) -> bool:
     incident = delivery.incident
-    if contact.user and not Incident.objects.visible_to(contact.user).filter(pk=incident.pk).exists():
-        return False
-    if contact.user and not contact.user.is_active:
-        return False
+    if user := contact.user:
+        may_see = Incident.objects.visible_to(user).filter(pk=incident.pk).exists()
+        if not user.is_active or not (may_see or delivery.purpose == Delivery.Purpose.RETRACT):
+            return False
     if delivery.purpose == Delivery.Purpose.CALL:
         return incident.calling or contact.channel == Contact.Channel.WEBHOOK
     later = incident.deliveries.filter(contact=contact, created_at__gt=delivery.created_at)

@@ -17,17 +17,22 @@ def _clock(moment: datetime, site: Site, delivery: Delivery) -> str:
 def _progress(incident: Incident) -> str:
     if incident.closed_at:
         return f"It is closed: {incident.get_outcome_display().lower() or 'mended'}."
-    if incident.help_asked_by:
+    if incident.help_asked_by and incident.calling:
         return f"{incident.help_asked_by.name} needs help."
     if incident.attended_by:
         return f"{incident.attended_by} is there."
-    if incident.acknowledged_by:
-        return f"{incident.acknowledged_by} " + ("has not arrived." if incident.calling else "is on the way.")
+    if incident.responder:
+        return f"{incident.responder} " + ("has not arrived." if incident.calling else "is on the way.")
     return "Nobody has answered yet."
 
 
 def compose(delivery: Delivery, contact: Contact, site: Site) -> Message:
     incident, user = delivery.incident, contact.user
+    if delivery.purpose == Delivery.Purpose.RETRACT:
+        body = (
+            f"The alert of {_clock(incident.down_at, site, delivery)} at {site.name} was not a fall by your relative."
+        )
+        return Message(str(delivery.pk), incident, None, "Correction", body, "/", action="", urgent=False, picture=None)
     title = (
         f"{incident.get_outcome_display()}: {incident.room}" if incident.outcome and incident.room else str(incident)
     )

@@ -17,7 +17,11 @@ STEPS = (
     Step("Walking, lights on", "Walk slowly around the whole room.", lying=False),
     Step("Lying down, lights on", "Lie on the floor where a fall is likeliest. Stay for ten seconds.", lying=True),
     Step("Walking, lights off", "Get up, set the lights as they are at night, and walk around again.", lying=False),
-    Step("Lying down, lights off", "Lie on the floor beside the bed. Stay for ten seconds.", lying=True),
+    Step(
+        "Lying down, lights off",
+        "Lie beside the bed for ten seconds. Get up before going on: alerts resume.",
+        lying=True,
+    ),
 )
 # Time to get up and reach the light switch, so that the step before cannot pass this one.
 _SETTLING = timedelta(seconds=8)

@@ -28,7 +28,8 @@ class Health:
         self._changed_at_s = -math.inf
         self._clear_at_s = -math.inf
         self._sight = Sight.CLEAR
-        self._same_view_at_s: float | None = None
+        self._zoned_outline = b""
+        self._same_view_at_s = -math.inf
 
     def inspect(self, frame: Frame, zoned_outline: bytes) -> None:
         time_s = frame.time_s
@@ -42,13 +43,13 @@ class Health:
         self._sight = sight.judge(frame.thumbnail)
         if self._sight is Sight.CLEAR:
             self._clear_at_s, self.outline = time_s, sight.outline(frame.thumbnail)
-        comparable = zoned_outline and self._sight is Sight.CLEAR and self._same_view_at_s is not None
+        comparable = zoned_outline and zoned_outline == self._zoned_outline and self._sight is Sight.CLEAR
         if not comparable or sight.is_same_view(zoned_outline, self.outline):
-            self._same_view_at_s = time_s
+            self._zoned_outline, self._same_view_at_s = zoned_outline, time_s
 
     @property
-    def has_moved(self) -> bool:
-        return self._same_view_at_s is not None and self._frame_at_s - self._same_view_at_s > MOVED_AFTER_S
+    def moved_from(self) -> bytes:
+        return self._zoned_outline if self._frame_at_s - self._same_view_at_s > MOVED_AFTER_S else b""
 
     def status(self, now_s: float, arrived_at_s: float) -> Status:
         if now_s - arrived_at_s > OFFLINE_AFTER_S:

@@ -48,7 +48,7 @@ class _Post:
         watcher, health = self.watcher, self.watcher.health
         has_frames = watcher.newest is not None
         return supervision.Report(
-            *watcher.status(), has_frames, health.outline, health.has_moved, watcher.presence.columns()
+            *watcher.status(), has_frames, health.outline, health.moved_from, watcher.presence.columns()
         )
 
 

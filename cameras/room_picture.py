@@ -27,7 +27,7 @@ def take(camera: Camera, image: Image, by: User) -> bytes:
             "The camera works, but no picture is shown while its room is snoozed or consent is missing."
         )
     is_plain = current.permits.stills and current.privacy.mode is Mode.FULL
-    may_show_people = is_plain and (current.permits.live_anytime or not residents)
+    may_show_people = is_plain and current.permits.live_anytime
     people = [] if may_show_people else BackgroundEyes(node.scheduler).look(image)
     audit.record_in_room(by, "Viewed a room’s picture for set-up", residents, camera)
     privacy = Privacy(Mode.FULL if is_plain else Mode.FIGURE, current.privacy.masks)

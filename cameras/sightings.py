@@ -40,10 +40,9 @@ def _same_event(seen: Seen, camera: Camera, now: datetime) -> Incident | None:
     for incident in waiting.select_for_update().order_by("alerted_at"):
         own = set(incident.sightings.filter(camera=camera).values_list("pk", flat=True))
         from_another_camera = not own and now - incident.alerted_at <= _SAME_FALL_WITHIN
-        # After a restart or a snooze, the same person is found again. A fall that was seen is a new one.
-        found_again = Kind(seen.alert.kind) is Kind.FOUND_ON_FLOOR and not own & set(seen.others_down)
-        replayed = camera.kind == Camera.Kind.FILE and own and not own & set(seen.others_down)
-        if from_another_camera or found_again or replayed:
+        # After a restart or a snooze, the same person is found again; and a stand-in file replays its fall.
+        is_repeat = Kind(seen.alert.kind) is Kind.FOUND_ON_FLOOR or camera.kind == Camera.Kind.FILE
+        if from_another_camera or (is_repeat and own and not own & set(seen.others_down)):
             return incident
     return None
 

@@ -15,6 +15,8 @@ from residents.models import Site
 _STEADY_FOR = timedelta(seconds=10)
 _TOGETHER_WITHIN = timedelta(minutes=2)
 _SAME_HABIT_WITHIN = timedelta(hours=36)
+_LONGEST_NIGHT = timedelta(hours=18)
+_ABOUT = timedelta(hours=2)
 _DARK_ADVICE = "Leave a night light on, or use a camera with infrared. Further dark nights will only show on the board."
 
 
@@ -24,7 +26,8 @@ class Report:
     detail: str = ""
     has_frames: bool = True
     outline: bytes = b""
-    has_moved: bool = False
+    moved_from: bytes = b""
+    """The outline that the view no longer matches, which may have been replaced meanwhile."""
     presence: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -43,7 +46,7 @@ def record(camera: Camera, report: Report, now: datetime) -> None:
         camera.failing_since = None
     camera.status_detail, camera.reported_at = report.detail[:400], now
     if camera.zones.all():
-        camera.has_moved |= report.has_moved and bool(camera.outline)
+        camera.has_moved |= bool(camera.outline) and report.moved_from == bytes(camera.outline)
         camera.outline = camera.outline or report.outline
     for name, value in report.presence.items():
         setattr(camera, name, value)
@@ -62,26 +65,39 @@ def _extend_timeline(camera: Camera, now: datetime) -> None:
 
 
 def _is_dark_again(camera: Camera, site: Site, now: datetime) -> bool:
-    reported_at = camera.dark_reported_at
-    habitual = reported_at is not None and now - reported_at < _SAME_HABIT_WITHIN
-    return camera.status == Status.DARK and habitual and site.is_night(now)
+    """It went dark at night, or at about the same hour as yesterday, and daylight is not yet overdue."""
+    if camera.status != Status.DARK or not (camera.failing_since and camera.dark_reported_at):
+        return False
+    since_last = camera.failing_since - camera.dark_reported_at
+    at_the_same_hour = (since_last + _ABOUT) % timedelta(days=1) < 2 * _ABOUT
+    is_habit = since_last < _SAME_HABIT_WITHIN and (at_the_same_hour or site.is_night(camera.failing_since))
+    return is_habit and now - camera.failing_since < _LONGEST_NIGHT
 
 
-def _describe(cameras: Sequence[Camera], at_night: bool) -> str:
+def _remember_dark_nights(site: Site, now: datetime) -> None:
+    """Keeps when each night's darkness first began."""
+    for camera in Camera.objects.filter(status=Status.DARK) if site.is_night(now) else ():
+        last, since = camera.dark_reported_at, camera.failing_since or now
+        is_known = camera.problem_id or _is_dark_again(camera, site, now)
+        if is_known and (last is None or since - last > _LONGEST_NIGHT):
+            Camera.objects.filter(pk=camera.pk).update(dark_reported_at=since)
+
+
+def _describe(cameras: Sequence[Camera]) -> str:
     parts = [f"{camera.room}: {camera.get_status_display().lower()}." for camera in cameras[:5]]
     if len(cameras) > 5:
         parts.append(f"And {len(cameras) - 5} more.")
-    if at_night and any(camera.status == Status.DARK for camera in cameras):
+    if any(camera.status == Status.DARK for camera in cameras):
         parts.append(_DARK_ADVICE)
     return " ".join(parts)[:400]
 
 
-def _raise_problem(failing: Sequence[Camera], site: Site, now: datetime) -> None:
+def _raise_problem(failing: Sequence[Camera], now: datetime) -> None:
     problems = Incident.objects.unclosed().filter(kind=Kind.CAMERA)
     incident = problems.filter(calling=True, alerted_at__gte=now - _TOGETHER_WITHIN).first()
     cameras = [*(incident.failed_cameras.all() if incident else []), *failing]
     room = cameras[0].room if len({camera.room_id for camera in cameras}) == 1 else None
-    detail = _describe(cameras, site.is_night(now))
+    detail = _describe(cameras)
     if incident:
         problems.filter(pk=incident.pk).update(room=room, detail=detail)
         live.announce()
@@ -99,8 +115,5 @@ def review(site: Site, now: datetime) -> None:
     failing = [camera for camera in unreported if not _is_dark_again(camera, site, now)]
     grace = timedelta(seconds=site.camera_grace_s)
     if any(now - (camera.failing_since or now) >= grace for camera in failing):
-        _raise_problem([c for c in failing if now - (c.failing_since or now) >= grace / 2], site, now)
-    if site.is_night(now):
-        dark = Camera.objects.filter(status=Status.DARK)
-        dark.exclude(problem=None).update(dark_reported_at=now)
-        dark.filter(dark_reported_at__gt=now - _SAME_HABIT_WITHIN).update(dark_reported_at=now)
+        _raise_problem([c for c in failing if now - (c.failing_since or now) >= grace / 2], now)
+    _remember_dark_nights(site, now)

@@ -10,7 +10,6 @@ import av
 import numpy as np
 from aiortc import MediaStreamTrack, RTCPeerConnection, RTCSessionDescription
 
-from alerts import media
 from alerts.models import Incident
 from alerts.models.incident import TECHNICAL
 from cameras import orders, rtc
@@ -19,6 +18,7 @@ from cameras.models import Camera
 from cameras.models.camera import Status
 from cameras.watcher import Watcher
 from residents.models import Site, User
+from residents.occupancy import Occupancy
 from vision import annotate
 from vision.privacy import Privacy
 from vision.types import Image
@@ -38,9 +38,8 @@ def refusal(camera: Camera, user: User, now: datetime) -> str:
         anytime = current.permits.live_anytime and Camera.objects.visible_to(user).filter(pk=camera.pk).exists()
         allowed = anytime or incidents.exists()
     else:
-        allowed = any(
-            i.resident and i.resident.consent_family_pictures and media.shows_only(i, i.resident_id) for i in incidents
-        )
+        alone = Occupancy(camera.room, Site.get().day_of(now)).sole_resident
+        allowed = alone is not None and alone.consent_family_pictures and incidents.filter(resident=alone).exists()
     if not current.permits.live_view:
         return "Live view of this room has not been consented to."
     if current.paused is Status.SNOOZED:

@@ -66,12 +66,13 @@ class Watcher:
         return status, {Status.OFFLINE: self.source_error, Status.STALLED: self._scheduler.fault}.get(status, "")
 
     async def run(self) -> None:
-        handled = None
+        handled, was_trial = None, self.orders.trial
         while True:
             await asyncio.sleep(_GLANCE_EVERY_S)
             frame = self.newest
-            if self.orders.paused:
-                # Starting afresh means that someone still down after a snooze is found, and alerts.
+            trial_ended, was_trial = was_trial and not self.orders.trial, self.orders.trial
+            if self.orders.paused or trial_ended:
+                # Starting afresh means that someone still down after a snooze or a trial is found, and alerts.
                 self._pipeline, self._history = Pipeline(self._scheduler), history.History()
                 self.people, self.alert_ids = (), set()
             elif frame is not None and (frame is not handled or self._must_finish_hold(frame)):

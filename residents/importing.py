@@ -88,6 +88,7 @@ def preview(data: bytes, order: dates.Order | None, today: date) -> Preview:
     here = {name.casefold() for name in Resident.objects.current(today).values_list("name", flat=True)}
     stored = {(n.casefold(), left) for n, left in Resident.objects.values_list("name", "discharged_on")}
     common = {room.name.casefold() for room in Room.objects.filter(kind=Room.Kind.COMMON)}
+    wings = {room.name.casefold(): str(room.wing or "") for room in Room.objects.select_related("wing")}
     first_rows: dict[str, int] = {}
     for row in table:
         try:
@@ -101,6 +102,12 @@ def preview(data: bytes, order: dates.Order | None, today: date) -> Preview:
             result.problems.append(f"Row {row.number}: this name is also in row {first_rows[key]}.")
         if line.room.casefold() in common:
             result.problems.append(f"Row {row.number}: {line.room} is a common area.")
+        wing = wings.setdefault(line.room.casefold(), line.wing)
+        if line.room and line.wing and wing.casefold() != line.wing.casefold():
+            where = f"in {wing}" if wing else "outside any wing"
+            result.problems.append(
+                f"Row {row.number}: there is a room {line.room} {where}. Give each room its own name."
+            )
         line.already_here = key in here or (key, line.resident.discharged_on) in stored
         result.lines.append(line)
     return result

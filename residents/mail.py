@@ -24,7 +24,9 @@ def compose(site: Site, to: str, subject: str, body: str) -> EmailMessage:
     return EmailMessage(" ".join(subject.split()), body, site.smtp_sender, [to], connection=connection)
 
 
-def explain(error: OSError) -> str:
+def explain(error: OSError | UnicodeError) -> str:
+    if isinstance(error, UnicodeError):
+        return "The mail server’s user name and password can hold only ASCII characters."
     if isinstance(error, smtplib.SMTPAuthenticationError):
         return "The mail server refused the user name or password."
     if isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPSenderRefused):

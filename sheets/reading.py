@@ -75,7 +75,9 @@ def _xlsx_grids(data: bytes) -> list[Grid]:
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         pages = (p.iter_rows(max_col=_MAX_COLUMNS, values_only=True) for p in book.worksheets[:10])
         return [[list(map(_cell_text, row)) for row in islice(page, MAX_ROWS + 1)] for page in pages]
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+    except SheetError:
+        raise
+    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each raise their own.
         raise SheetError("The file is damaged, or is not an xlsx workbook.") from error
 
 

@@ -1,7 +1,6 @@
 """A decoded frame and its time. Pixels are converted only when someone asks for them."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import av
 import numpy as np
@@ -22,14 +21,22 @@ class Frame:
     held: bool = False
     """True for the repeats of a file's last frame."""
 
-    @cached_property
-    def image(self) -> Image:
-        return self._convert(_IMAGE_SIDE_PX, "rgb24")
+    # Not functools.cached_property: in Python 3.11 its one lock would make all cameras convert in turn.
+    _converted: dict[str, Image] = field(default_factory=dict, repr=False, compare=False)
 
-    @cached_property
+    @property
+    def image(self) -> Image:
+        return self._pixels(_IMAGE_SIDE_PX, "rgb24")
+
+    @property
     def thumbnail(self) -> Image:
         """Small and grey."""
-        return self._convert(_THUMBNAIL_SIDE_PX, "gray")
+        return self._pixels(_THUMBNAIL_SIDE_PX, "gray")
+
+    def _pixels(self, side_px: int, pixel_format: str) -> Image:
+        if pixel_format not in self._converted:
+            self._converted[pixel_format] = self._convert(side_px, pixel_format)
+        return self._converted[pixel_format]
 
     def _convert(self, side_px: int, pixel_format: str) -> Image:
         width, height = self.source.width * self.pixel_aspect, self.source.height

@@ -17,6 +17,7 @@ LOOK_EVERY_S = 0.5
 RECHECK_EVERY_S = 5.0
 _GATE_EVERY_S = 0.2
 _AROUND = Box(-0.15, -0.15, 1.15, 1.15)
+_BESIDE_WITHIN_S = 15.0
 _SHOWN_CONFIDENCE = 0.4
 
 
@@ -51,13 +52,16 @@ class Pipeline:
 
     @property
     def is_deciding(self) -> bool:
-        recent = (t for t in self._tracker.tracks if self._looked_at_s - t.seen_at_s < RECHECK_EVERY_S)
-        return any(track.watch.is_deciding for track in recent)
+        return any(
+            track.watch.counts_unseen
+            or (track.watch.is_deciding and self._looked_at_s - track.seen_at_s < RECHECK_EVERY_S)
+            for track in self._tracker.tracks
+        )
 
     @property
     def alert_ids(self) -> set[uuid.UUID]:
         """Of the people who have not been seen to get up, and whose incidents are not closed."""
-        return {t.watch.alert.id for t in self._tracker.tracks if t.watch.alert and not t.watch.dismissed}
+        return {t.watch.alert.id for t in self._tracker.tracks if t.watch.alert and not t.watch.is_dismissed}
 
     def step(self, frame: Frame) -> Look | None:
         return self.look(frame) if self.wants_look(frame) else None
@@ -83,7 +87,7 @@ class Pipeline:
         for track in self._tracker.tracks:
             person = track.person if track.seen_at_s == time_s else None
             event = track.watch.update(person, time_s, self.settings)
-            if isinstance(event, Alert) and not self._adopts_alert(track, event):
+            if isinstance(event, Alert) and not self._adopts_alert(track, event, frame.image):
                 alerts.append(event)
             elif isinstance(event, Recovery) and not self._tracks_of(event.alert_id):
                 recoveries.append(event)
@@ -101,21 +105,29 @@ class Pipeline:
     def dismiss(self, alert_id: uuid.UUID) -> None:
         """The incident is closed: once its person is out of sight, stop keeping their place."""
         for track in self._tracks_of(alert_id):
-            track.watch.dismissed = True
+            track.watch.dismiss()
 
     def _tracks_of(self, alert_id: uuid.UUID) -> list[Track]:
         return [t for t in self._tracker.tracks if t.watch.alert and t.watch.alert.id == alert_id]
 
-    def _adopts_alert(self, track: Track, alert: Alert) -> bool:
-        """One body seen as two, or a helper kneeling over it, belongs to the alert already raised."""
+    def _adopts_alert(self, track: Track, alert: Alert, image: Image) -> bool:
         for other in self._tracker.tracks:
-            if other is track or not other.watch.alert or alert.alert_at_s - other.seen_at_s > 15:
-                continue
-            if other.watch.dismissed and alert.kind is Kind.FALL:
-                continue  # What staff dismissed may be a heap of clothes, and someone has now fallen on it.
-            # With no descent of its own, a box that merely touches is taken for the other half of the body.
-            box, needed = (alert.box, 0.3) if alert.kind is Kind.FALL else (_AROUND.placed_in(alert.box), 0.0)
-            if max(box.share_in(other.person.box), other.person.box.share_in(box)) > needed:
-                track.watch.alert, track.watch.dismissed = other.watch.alert, other.watch.dismissed
+            if other is not track and _is_part_of(alert, other, image):
+                track.watch.adopt(other.watch)
                 return True
         return False
+
+
+def _is_part_of(alert: Alert, other: Track, image: Image) -> bool:
+    """The other half of a body that was seen as two, or a helper kneeling beside it."""
+    earlier, box = other.watch.alert, other.person.box
+    if earlier is None or alert.alert_at_s - other.seen_at_s > _BESIDE_WITHIN_S:
+        return False
+    if other.watch.is_dismissed:
+        # That may be a heap of clothes, and this someone who has fallen on it or next to it.
+        return alert.kind is Kind.FOUND_ON_FLOOR and alert.box.iou(box) > 0.6
+    if not _AROUND.placed_in(alert.box).iou(box):
+        return False
+    left, top, right, bottom = alert.box.pixels(image)
+    fell_together = abs(alert.down_at_s - earlier.down_at_s) < 1.5 and alert.box.iou(box) > 0.15
+    return alert.kind is Kind.FOUND_ON_FLOOR or fell_together or bottom - top >= 0.9 * (right - left)

@@ -23,7 +23,7 @@ class Track:
 
     def is_forgotten(self, time_s: float) -> bool:
         """Someone who raised an alert is remembered, so that finding them again raises no second one."""
-        fallen = self.watch.alert is not None and not self.watch.dismissed
+        fallen = self.watch.counts_unseen or (self.watch.alert is not None and not self.watch.is_dismissed)
         return time_s - self.seen_at_s > (_FORGET_FALLEN_AFTER_S if fallen else _FORGET_AFTER_S)
 
 
@@ -41,7 +41,8 @@ def _affinity(track: Track, person: Person, time_s: float) -> float | None:
     if unseen_s > _FALLEN_KEEPS_PLACE_S:
         # Long lost, so last in line: a new fall on the same spot must raise its own alert.
         return overlap - 10 if overlap > 0.2 else None
-    return overlap - distance + 0.5 * min(person.confidence, track.person.confidence)
+    # What staff have dismissed also gives way, to someone who falls on top of it.
+    return -5 * track.watch.is_dismissed + overlap - distance + 0.5 * min(person.confidence, track.person.confidence)
 
 
 def _start(person: Person, time_s: float, lost: Sequence[Track]) -> Track:

@@ -14,7 +14,7 @@ def send(contact: Contact, message: Message, site: Site) -> None:
         email.attach("snapshot.jpg", message.picture, "image/jpeg")
     try:
         email.send()
-    except OSError as error:
+    except (OSError, UnicodeError) as error:
         raise ChannelError(mail.explain(error)) from error
 
 

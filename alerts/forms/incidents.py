@@ -61,11 +61,13 @@ class RecordForm(Sectioned, forms.ModelForm[FallRecord]):
         up_at: datetime | None = self.cleaned_data["up_at"]
         down_at = self.instance.incident.down_at
         if up_at and up_at < _to_the_minute(down_at):
+            up_at = up_at.replace(fold=1)  # The second time round, if the clocks went back.
+        if up_at and up_at < _to_the_minute(down_at):
             raise forms.ValidationError("That is before they went down.")
         return up_at and max(up_at, down_at)
 
     def save(self, commit: bool = True) -> FallRecord:
-        if "up_at" in self.changed_data:
+        if "up_at" in self.changed_data and self.cleaned_data["up_at"]:
             Incident.objects.filter(pk=self.instance.incident_id).update(up_at=self.cleaned_data["up_at"])
         return super().save(commit)
 
@@ -102,9 +104,19 @@ class NameForm(forms.Form):
         empty_label="Nobody named, or not a resident",
         help_text="Their relatives are told as soon as you name them.",
     )
+    visitor = forms.CharField(label="Or the full name of a resident from another wing", max_length=80, required=False)
 
     def __init__(self, user: User, incident: Incident, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["resident"] = incident.resident_id
         known = Resident.objects.visible_to(user) | Resident.objects.filter(pk__in=incident.occupants.all())
         self.fields["resident"].queryset = known.current(timezone.localdate(incident.down_at))  # type: ignore[attr-defined]
+        if user.is_admin or not (incident.room and incident.room.wing and incident.room.kind == Room.Kind.COMMON):
+            del self.fields["visitor"]
+
+    def clean(self) -> None:
+        if name := self.cleaned_data.get("visitor"):
+            found = list(Resident.objects.current(timezone.localdate()).filter(name__iexact=name))
+            if len(found) != 1:
+                raise forms.ValidationError({"visitor": "That is not one resident’s name. Ask an administrator."})
+            self.cleaned_data["resident"] = found[0]

@@ -43,6 +43,7 @@ class Delivery(models.Model):
         NEWS = "news", "News for a relative"
         ATTENDED = "attended", "Someone has arrived"
         OUTCOME = "outcome", "How it ended"
+        RETRACT = "retract", "Correction"
 
     class Status(models.TextChoices):
         WAITING = "waiting"

@@ -1,5 +1,5 @@
 import uuid
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Self
 
 from django.db import models
@@ -49,20 +49,23 @@ class Outcome(models.TextChoices):
 
 
 FALL_OUTCOMES = (Outcome.FALL, Outcome.ASSISTED_FALL)
+FAMILY_MATTERS = Q(kind__in=TOLD_TO_FAMILY) | Q(outcome__in=FALL_OUTCOMES)
+"""A fall is one however it came to light."""
 
 
 class IncidentQuerySet(models.QuerySet["Incident"]):
     def visible_to(self, user: User) -> Self:
         if not user.is_carer:
             family = Resident.objects.visible_to(user).filter(consent_family=True)
-            theirs = Q(resident__in=family, kind__in=TOLD_TO_FAMILY) & ~Q(outcome=Outcome.DRILL)
-            return self.filter(theirs | Q(drill_for=user))
+            theirs = (FAMILY_MATTERS | Q(pk__in=user.called_to.all())) & Q(resident__in=family)
+            return self.filter((theirs & ~Q(outcome=Outcome.DRILL)) | Q(drill_for=user))
         if not user.is_active:
             return self.none()
         if user.is_admin:
             return self
-        # Staff called in from another wing see that incident, for as long as it lasts.
-        called = Q(pk__in=user.called_to.unclosed())
+        # Staff called in from another wing see that incident, and for a day more, to write its record.
+        recent = Q(closed_at=None) | Q(closed_at__gt=timezone.now() - timedelta(days=1))
+        called = Q(pk__in=user.called_to.filter(recent))
         return self.filter(Q(room__in=Room.objects.visible_to(user)) | Q(room=None) | called)
 
     def unclosed(self) -> Self:
@@ -102,6 +105,8 @@ class Incident(models.Model):
     alerted_at = models.DateTimeField(default=timezone.now, db_index=True)
     acknowledged_at = models.DateTimeField(null=True)
     acknowledged_by = models.CharField(max_length=120, blank=True)
+    responder = models.CharField(max_length=120, blank=True)
+    """Who acknowledged last. The two fields above keep the first."""
     attended_at = models.DateTimeField(null=True)
     attended_by = models.CharField(max_length=120, blank=True)
     up_at = models.DateTimeField(null=True, blank=True)

@@ -104,6 +104,8 @@ class IpCameraForm(Sectioned, CameraForm):
     def _spread(self, data: Any) -> Any:
         """Moves the parts of a pasted URL into their own fields, so that the page never echoes its password."""
         data = data.copy()
+        if "://" in data.get("path", ""):
+            data["host"], data["path"] = data["path"], ""
         typed = data.get("host", "")[:1000]
         parts = address.split(typed)
         data["path"], in_path = address.lift_password(data.get("make") or data.get("path", "")[:1000])

@@ -25,6 +25,7 @@ _URL = re.compile(
     rf"(?:(?P<protocol>[A-Za-z0-9+]+)://)?(?:(?P<user>[^:/]*)(?::(?P<password>.*))?@)?"
     rf"(?P<host>{HOST})(?::(?P<port>\d{{1,5}}))?(?P<path>[/?].*)?"
 )
+_HAS_NO_LOGIN = re.compile(rf"(?:\w+://)?(?:{HOST})(?::\d+)?[/?]")
 _PASSWORD_IN_PATH = re.compile(r"(?i)([?&_/](?:password|passwd|pass|pwd|loginpas)=)([^&]*?)(?=&|_channel=|$)")
 
 
@@ -62,10 +63,11 @@ def lift_password(path: str) -> tuple[str, str]:
 
 def split(text: str) -> Address | None:
     """A host, or a whole pasted URL. Parts that it lacks are left empty."""
-    found = _URL.fullmatch(text.strip())
-    if not found:
+    # A password in the query goes first: an @ in it would pass for the end of a login.
+    text, password = lift_password(text.strip()) if _HAS_NO_LOGIN.match(text.strip()) else (text.strip(), "")
+    if not (found := _URL.fullmatch(text)):
         return None
-    path, password = lift_password(found["path"] or "")
+    path, password = lift_password(found["path"] or "") if not password else (found["path"] or "", password)
     return Address(
         (found["protocol"] or "").lower(),
         found["host"],

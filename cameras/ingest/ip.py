@@ -1,6 +1,8 @@
 """Reads an IP camera. FFmpeg's errors quote the URL with its password, so none gets past this module."""
 
+import math
 import socket
+import time
 from collections.abc import Generator
 from contextlib import closing
 
@@ -14,6 +16,8 @@ from vision.video import MAX_PIXELS
 _OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 6.0, 3.0
 _CODECS = {"h264", "hevc", "mjpeg"}
 _MAX_UNREADABLE_PACKETS = 500
+_MAX_LAG_S = 4.0
+_DRIFT = 0.02
 _RTSP = {
     "protocol_whitelist": "tcp,tls,rtp",
     "format_whitelist": "rtsp",
@@ -63,6 +67,19 @@ def _video_stream(container: av.container.InputContainer) -> av.VideoStream:
     return stream
 
 
+class Lag:
+    """How far a stream has fallen behind the clock. Slow drift between the two clocks is forgiven."""
+
+    def __init__(self) -> None:
+        self._best_offset_s = math.inf
+        self._last_s = 0.0
+
+    def behind_s(self, stamp_s: float, now_s: float) -> float:
+        self._best_offset_s = min(now_s - stamp_s, self._best_offset_s + _DRIFT * (now_s - self._last_s))
+        self._last_s = now_s
+        return now_s - stamp_s - self._best_offset_s
+
+
 def pictures(address: Address) -> Generator[tuple[av.VideoFrame, float], None, None]:
     """Frames and their pixel aspect, until the stream fails. It always ends in VideoError."""
     _check_reachable(address)
@@ -77,8 +94,12 @@ def pictures(address: Address) -> Generator[tuple[av.VideoFrame, float], None, N
             metadata_errors="ignore",
             timeout=(_OPEN_TIMEOUT_S, _READ_TIMEOUT_S),
         ) as container:
-            stream, unreadable = _video_stream(container), 0
+            stream, unreadable, lag = _video_stream(container), 0, Lag()
             for packet in container.demux(stream):
+                # HTTP MJPEG has no times of its own.
+                stamp_s = float(packet.dts * packet.time_base) if is_rtsp and packet.dts else None
+                if stamp_s and lag.behind_s(stamp_s, time.monotonic()) > _MAX_LAG_S:
+                    raise VideoError("The stream fell behind, and was restarted. Use the camera’s smaller stream.")
                 try:
                     decoded = stream.decode(packet)
                 except av.InvalidDataError:

@@ -87,7 +87,7 @@ def still(request: Request, camera: Camera) -> HttpResponse:
 @require_POST
 def talk(request: Request, pk: uuid.UUID) -> HttpResponse:
     camera = _camera(request.user, pk)
-    if not camera.token_digest or camera.status_at(timezone.now()) in ("offline", "new"):
+    if not intercom.is_listening(camera.pk):
         return HttpResponse("The room’s device is not connected, so nothing was said.", "text/plain", status=409)
     if recording := request.FILES.get("sound"):
         try:

@@ -1,16 +1,17 @@
 """What the family app shows to one relative."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from alerts.models import Incident
-from alerts.models.incident import TOLD_TO_FAMILY, Outcome
+from alerts.models.incident import FAMILY_MATTERS, Outcome
 from cameras.models.camera import Activity
 from fallwatch.portal import coverage
 from residents.models import Resident, Site, User
 from residents.occupancy import Occupancy
 
 _PAST_SHOWN = 20
+_RECENT = timedelta(hours=24)
 
 
 @dataclass
@@ -54,12 +55,21 @@ def _watching(resident: Resident, site: Site, now: datetime) -> Person:
 def _person(resident: Resident, user: User, site: Site, now: datetime) -> Person:
     if not (resident.consent_family or user.is_admin):
         return Person(resident, "paused", "Nothing is shared with you", "They have not agreed to this. Ask the home.")
-    theirs = Incident.objects.visible_to(user).filter(resident=resident, kind__in=TOLD_TO_FAMILY)
-    theirs = theirs.exclude(outcome=Outcome.DRILL).select_related("room")
-    if current := theirs.unclosed().first():
+    visible = Incident.objects.visible_to(user).filter(resident=resident).select_related("room")
+    theirs = visible.filter(FAMILY_MATTERS).exclude(outcome=Outcome.DRILL)
+    if current := theirs.unclosed().first() or visible.unclosed().first():
         person = Person(resident, "alarm", f"{current.get_kind_display()} in {current.room}", current=current)
     else:
         person = _watching(resident, site, now)
+    if person.tone == "good" and resident.incidents.unclosed().exists():
+        person = Person(resident, "paused", "Staff have been asked to check on them", "No fall has been seen.")
+    elif not current and (fall := theirs.falls().filter(down_at__gt=now - _RECENT).order_by("-down_at").first()):
+        # An empty room after a fall may mean an ambulance. It is not good news.
+        headline = f"They fell at {fall.down_at.astimezone(site.zone):%H:%M on %A}"
+        now_seen = f"{person.headline}. {person.detail}" if person.tone == "bad" else person.detail
+        person = Person(
+            resident, person.tone.replace("good", "paused"), headline, f"Ask the home how they are. {now_seen}"
+        )
     for incident in theirs.exclude(closed_at=None)[:_PAST_SHOWN]:
         (person.today if site.day_of(incident.down_at) == site.day_of(now) else person.past).append(incident)
     return person

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from itertools import compress
 from typing import IO, Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -48,14 +49,14 @@ def _facts(resident: Resident, user: User) -> dict[str, Any]:
 
 
 def export(resident: Resident, user: User, target: IO[bytes]) -> None:
-    """Pictures that may show another resident are left out."""
+    """Pictures that may show another resident, or whose consent was withdrawn, are left out."""
     audit.record(user, "Exported a resident’s data", resident.pk)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(
             "resident.json", json.dumps(_facts(resident, user), cls=DjangoJSONEncoder, indent=2, ensure_ascii=False)
         )
         for incident in _incidents(resident, user):
-            for field in filter(None, (incident.snapshot, incident.clip)):
+            for field in compress((incident.snapshot, incident.clip), media.may_see(incident, user)):
                 if media.shows_only(incident, resident.pk) and (content := media.read(field)):
                     archive.writestr(str(field.name), content)
 

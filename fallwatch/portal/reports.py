@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from django.db.models import Q
+
 from alerts.models import Incident
-from alerts.models.incident import CHECKS, TOLD_TO_FAMILY, Kind, Outcome
+from alerts.models.incident import CHECKS, FAMILY_MATTERS, Kind, Outcome
 from cameras.models import Span
 from cameras.models.camera import Status
 from cameras.uptime import midnight
@@ -90,7 +92,7 @@ def build(user: User, first: date, last: date, now: datetime) -> Report:
     rows = Incident.objects.visible_to(user).filter(
         room__in=Room.objects.visible_to(user), down_at__gte=start, down_at__lt=end
     )
-    rows = rows.filter(kind__in=[*TOLD_TO_FAMILY, *CHECKS]).exclude(outcome=Outcome.DRILL)
+    rows = rows.filter(FAMILY_MATTERS | Q(kind__in=CHECKS)).exclude(outcome=Outcome.DRILL)
     incidents = list(rows.select_related("room", "resident", "record").order_by("down_at"))
     falls, alerts = [i for i in incidents if i.is_fall], [i for i in incidents if i.kind != Kind.ENTERED]
     local = [fall.down_at.astimezone(site.zone) for fall in falls]

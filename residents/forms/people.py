@@ -67,11 +67,13 @@ class PersonForm(forms.ModelForm[User]):
         role, is_active = data.get("role"), data.get("is_active", True)
         if role == User.Role.RELATIVE and is_active and not data.get("family"):
             self.add_error("family" if "family" in self.fields else None, "Say whose relative this is.")
+        if role == User.Role.STAFF and data.get("family"):
+            self.add_error("family", "Staff who have a relative here need a second account, as a relative.")
         others = User.objects.administrators().exclude(pk=self.instance.pk).exclude(password__startswith="!")
         if self.instance.is_admin and not (role == User.Role.ADMIN and is_active) and not others:
             self.add_error(None, "This is the only administrator who can sign in. Add another first.")
-        if role == User.Role.RELATIVE or not is_active:
-            data["on_duty"] = self.instance.on_duty = False
+        if "on_duty" in data and (role == User.Role.RELATIVE or not is_active):
+            data["on_duty"] = False
         return data
 
 

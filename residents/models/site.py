@@ -7,6 +7,7 @@ from django.db import models
 from residents.models import tuning
 from residents.secrets import EncryptedField
 
+_HOST = RegexValidator(r"(?a)^[\w-]{1,63}(\.[\w-]{1,63})*\Z", "Give a name such as smtp.example.org, and nothing else.")
 _PORT_LIMITS = [MinValueValidator(1024), MaxValueValidator(65535)]
 
 
@@ -54,7 +55,7 @@ class Site(models.Model):
     heartbeat_url = EncryptedField(blank=True)
     heartbeat_ok_at = models.DateTimeField(null=True, editable=False)
 
-    smtp_host = models.CharField("mail server", max_length=200, blank=True)
+    smtp_host = models.CharField("mail server", max_length=200, blank=True, validators=[_HOST])
     smtp_port = models.PositiveIntegerField("port", default=587, validators=[MaxValueValidator(65535)])
     smtp_security = models.CharField("security", max_length=8, choices=Security, default=Security.STARTTLS)
     smtp_user = models.CharField("user name", max_length=200, blank=True)

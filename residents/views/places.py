@@ -46,7 +46,7 @@ def test_mail(request: Request) -> HttpResponse:
         return redirect("edit_mail")
     try:
         mail.compose(site, request.user.email, "Fallwatch can send mail", "The mail server works.").send()
-    except OSError as error:
+    except (OSError, UnicodeError) as error:
         messages.error(request, mail.explain(error))
     else:
         messages.success(request, f"A message was sent to {request.user.email}.")

@@ -56,7 +56,7 @@ async function exchange() {
 }
 
 document.addEventListener("click", async ({ target }) => {
-  if (!hasBeenTapped) speechSynthesis.speak(new SpeechSynthesisUtterance("")); // iOS lets a page speak only after this.
+  if (!hasBeenTapped) window.speechSynthesis?.speak(new SpeechSynthesisUtterance("")); // iOS lets a page speak only after this.
   [hasBeenTapped, activeAt] = [true, performance.now()];
   if (target.id === "switch") publisher.switchLens();
   const button = target.dataset.press;

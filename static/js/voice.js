@@ -12,6 +12,7 @@ let current = null;
 const inTurn = (action) => (turn = turn.then(action).catch(console.warn));
 
 function speak(text, language) {
+  if (!window.speechSynthesis) return;
   const utterance = Object.assign(new SpeechSynthesisUtterance(text), { lang: language, rate: 0.9 });
   const ended = new Promise((resolve) => (utterance.onend = utterance.onerror = resolve));
   speechSynthesis.speak(utterance);

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from alerts import lifecycle, media
 from alerts.lifecycle import Actor, RefusedError
 from alerts.models import Incident
-from alerts.models.incident import Outcome
+from alerts.models.incident import Kind, Outcome
+from residents.models import User
 from tests.support import home as sample_home
 from tests.support.alerting import NOON, after, contact, fall, told, wind_on
 from tests.support.home import change
@@ -156,3 +157,64 @@ def test_a_fall_entered_by_hand_calls_nobody_and_takes_a_record(home, client_of)
     incident = Incident.objects.get()
     assert (incident.record.injury, (incident.up_at - incident.down_at).seconds) == ("minor", 600)
     assert not incident.deliveries.exists()
+
+
+def test_a_carer_who_is_also_family_acknowledges_by_being_on_their_way_and_is_called_again(home):
+    home.admin.family.add(home.resident)
+    User.objects.exclude(pk=home.admin.pk).update(is_active=False)
+    contact(home.admin)
+    incident = fall(home.room)
+    lifecycle.say_on_my_way(incident.pk, home.admin, NOON)
+    wind_on(incident, after(1))
+    assert incident.state == "acknowledged"
+    wind_on(incident, after(3))
+    assert incident.deliveries.filter(status="waiting", due_at=after(3)).exists()
+    with pytest.raises(RefusedError, match="nobody else to call"):
+        lifecycle.ask_for_help(incident.pk, Actor.of(home.admin), after(4))
+
+
+def test_help_that_was_promised_and_does_not_come_is_called_again(home):
+    incident, carer = fall(home.room), Actor.of(home.carer)
+    lifecycle.attend(incident.pk, carer, NOON)
+    lifecycle.ask_for_help(incident.pk, carer, NOON)
+    lifecycle.acknowledge(incident.pk, Actor.of(home.other_carer), after(1))
+    wind_on(incident, after(4))
+    assert (incident.calling, incident.help_asked_by, incident.acknowledged_by) == (True, home.carer, home.carer.name)
+    lifecycle.attend(incident.pk, carer, after(5))
+    wind_on(incident, after(60))
+    assert (incident.calling, incident.state) == (False, "attended")
+
+
+def test_a_fall_that_a_night_rule_brought_to_light_reaches_the_family(home):
+    contact(home.relative)
+    incident = lifecycle.raise_incident(Kind.NOT_BACK, home.room, NOON)
+    assert not Incident.objects.visible_to(home.relative).exists()
+    lifecycle.close(incident.pk, Actor.of(home.carer), Outcome.FALL, after(5))
+    assert (told(incident, "outcome"), Incident.objects.visible_to(home.relative).count()) == (["relative"], 1)
+
+
+def test_naming_someone_else_corrects_the_first_family_and_tells_the_second_nothing_of_them(
+    home, http, send_due, client_of
+):
+    contact(home.relative, address=http.url)
+    incident = fall(home.room)
+    send_due(NOON)
+    lifecycle.say_on_my_way(incident.pk, home.relative, NOON)
+    lifecycle.name_resident(incident.pk, Actor.of(home.admin), home.other_resident, after(1))
+    send_due(after(1))
+    assert b"was not a fall by your relative" in http.received[-1].body
+    assert "Sample relative" not in client_of(home.other_relative).get(incident.get_absolute_url()).text
+
+
+def test_staff_can_name_a_visitor_from_another_wing_without_seeing_its_list(home, client_of):
+    url, client = f"/incidents/{fall(home.lounge).pk}/name/", client_of(home.carer)
+    assert "Birch" not in client.get(url).text
+    client.post(url, {"visitor": "sample birch"})
+    assert Incident.objects.get().resident == home.other_resident
+
+
+def test_a_record_saved_with_no_time_keeps_the_one_that_the_camera_saw(home, client_of):
+    incident = fall(home.room)
+    lifecycle.mark_up(incident.pk, after(5))
+    client_of(home.carer).post(f"/incidents/{incident.pk}/record/", {"injury": "none"})
+    assert (Incident.objects.get().record.injury, Incident.objects.get().up_at) == ("none", after(5))

@@ -7,12 +7,13 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cameras import orders
+from cameras import orders, viewing
 from cameras.ingest import address, ip
 from cameras.models import Camera, Commissioning
 from cameras.scheduler import Priority, Scheduler
 from residents.models import Site
-from tests.support.alerting import after
+from tests.support import home as sample_home
+from tests.support.alerting import NOON, after, fall
 from tests.support.home import TOKEN, change
 from vision.errors import VideoError
 
@@ -154,3 +155,28 @@ def test_a_suspected_fall_is_looked_at_first_and_a_failed_job_stops_nothing(dete
     scheduler.start(threads=1)
     assert [job.result(10) for job in jobs] == [None] * 3
     assert (order, type(failing.exception())) == (list(Priority), ZeroDivisionError)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"host": "127.0.0.1", "path": "rtsp://u:p@ssw0rd@127.0.0.1/s"},
+        {"host": "rtsp://127.0.0.1:554/s?user=u&pwd=p@ssw0rd"},
+    ],
+)
+def test_a_password_pasted_in_an_odd_place_is_still_kept_as_a_password(home, client_of, typed):
+    client_of(home.admin).post("/cameras/add/ip/", {"room": home.room.pk, "name": "a", "protocol": "rtsp"} | typed)
+    camera = Camera.objects.get(kind="ip")
+    assert (camera.host, camera.password, "ssw0rd" in camera.path) == ("127.0.0.1", "p@ssw0rd", False)
+
+
+def test_a_relative_cannot_look_in_once_someone_else_has_moved_in(home):
+    change(home.resident, consent_family_pictures=True)
+    fall(home.room)
+    assert viewing.refusal(Camera.objects.get(), home.relative, NOON) == ""
+    sample_home.resident("Sample Cedar", home.room)
+    assert viewing.refusal(Camera.objects.get(), home.relative, NOON)
+
+
+def test_talking_to_a_device_that_is_not_there_says_so(home, client_of):
+    assert "not connected" in client_of(home.carer).post(f"/cameras/{home.camera.pk}/talk", {"text": "Hello"}).text

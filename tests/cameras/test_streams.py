@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from dataclasses import replace
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
@@ -11,6 +12,7 @@ import pytest
 import requests
 from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 from aiortc.contrib.media import MediaPlayer
+from django.utils import timezone
 
 from cameras.ingest import ip
 from cameras.ingest.address import Address
@@ -154,3 +156,17 @@ def test_another_whip_client_can_publish_within_the_port_range_and_a_fall_outlas
     wait_for(lambda: server.do("rows", "alerts.Incident", "pk", kind="fall"))
     assert requests.delete(server.url + answer.headers["Location"], headers=headers).ok
     wait_for(lambda: not udp_ports())
+
+
+def test_someone_who_fell_during_a_trial_or_a_snooze_alerts_when_it_ends(server, tmp_path, fall_images):
+    lying = footage.write(tmp_path / "lying.mp4", fall_images[-1:] * 600)
+    server.do("update", "residents.Site", {}, found_hold_s=2)
+    server.do("update", "residents.Room", {"pk": server.ids.lounge}, snoozed_until=timezone.now() + timedelta(hours=1))
+    for room_id, trial in ((server.ids.room, True), (server.ids.lounge, False)):
+        server.do("create", "cameras.Camera", room_id=room_id, kind="file", video_path=str(lying), trial=trial)
+    wait_for(lambda: server.do("rows", "alerts.Incident", "kind"))
+    time.sleep(3)
+    assert server.do("rows", "alerts.Incident", "kind") == [{"kind": "trial"}]
+    server.do("update", "cameras.Camera", {}, trial=False)
+    server.do("update", "residents.Room", {}, snoozed_until=timezone.now())
+    wait_for(lambda: len(server.do("rows", "alerts.Incident", "pk", kind="found_on_floor", calling=True)) == 2)

@@ -6,6 +6,7 @@ import pytest
 from alerts.models import Incident
 from cameras import orders, supervision, uptime
 from cameras.health import Health
+from cameras.ingest import ip
 from cameras.models import Camera
 from cameras.models.camera import Status
 from residents.models import Site
@@ -49,7 +50,7 @@ def test_a_moved_camera_is_noticed_but_a_brief_obstruction_is_not(sleeper):
     health, zoned, moved = Health(), sight.outline(frame(0, sleeper).thumbnail), np.roll(sleeper, 50, axis=1)
     for second in range(80):
         health.inspect(frame(second, moved if second < 20 or second > 30 else sleeper), zoned)
-        assert health.has_moved == (second > 60)
+        assert bool(health.moved_from) == (second > 60)
 
 
 def _run(start, seconds, **statuses):
@@ -107,8 +108,31 @@ def test_after_a_move_no_zone_silences_a_fall_and_no_mask_is_trusted(home):
         home.camera.zones.create(kind=kind, points=[[0, 0], [1, 0], [0, 1]])
     for report in (
         supervision.Report(Status.WATCHING, outline=b"edges"),
-        supervision.Report(Status.WATCHING, has_moved=True),
+        supervision.Report(Status.WATCHING, moved_from=b"edges"),
     ):
         supervision.record(home.camera, report, NOON)
     current = orders.for_camera(home.camera, Site.get(), NOON)
     assert (current.zones, current.privacy.mode) == ((), "figure")
+
+
+def test_darkness_from_dusk_until_after_breakfast_is_also_reported_once(home):
+    dusk = NIGHT - timedelta(hours=7)
+    for night in range(3):
+        start = dusk + timedelta(days=night, minutes=10 * night)
+        for hours in (0, 7, 16):
+            now = _run(start + timedelta(hours=hours), 70, Camera=Status.DARK)
+        _run(now, 20)
+    assert Incident.objects.count() == 1
+
+
+def test_a_move_from_before_the_zones_were_saved_again_is_old_news(home):
+    home.camera.zones.create(kind="bed", points=[[0, 0], [1, 0], [0, 1]])
+    for _ in range(2):
+        supervision.record(home.camera, supervision.Report(Status.WATCHING, outline=b"new", moved_from=b"old"), NOON)
+    assert not home.camera.has_moved
+
+
+@pytest.mark.parametrize(("speed", "falls_behind"), [(1, False), (0.995, False), (0.8, True)])
+def test_a_stream_that_cannot_be_kept_up_with_is_told_from_a_drifting_clock(speed, falls_behind):
+    lag = ip.Lag()
+    assert (max(lag.behind_s(second * speed, 500 + second) for second in range(3600)) > 4) == falls_behind

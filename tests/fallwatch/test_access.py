@@ -1,6 +1,7 @@
 """Walks every route as every kind of user. A route that is missing from the tables fails."""
 
 import uuid
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -213,9 +214,9 @@ def test_taking_access_away_closes_an_open_socket(home, client_of, how):
     assert next_events()[-1]["type"] == "websocket.close"
 
 
-def test_staff_called_from_another_wing_see_that_incident_until_it_closes(home, rows):
+def test_staff_called_from_another_wing_see_that_incident_until_a_day_after_it_closes(home, rows):
     incident = Incident.objects.get(pk=rows["incident"])
     incident.called.add(home.other_carer)
     assert incident in Incident.objects.visible_to(home.other_carer)
-    change(incident, closed_at=timezone.now())
+    change(incident, closed_at=timezone.now() - timedelta(hours=25))
     assert incident not in Incident.objects.visible_to(home.other_carer)

@@ -189,3 +189,12 @@ def test_one_form_sets_up_a_family_home_where_the_relative_does_everything(db, c
     incident = fall(Resident.objects.get().room, timezone.now())
     assert [user.username for user in incident.called.all()] == ["son"]
     assert "Fall in Bedroom" in client.get("/family/").text
+
+
+def test_the_family_page_is_not_green_after_a_fall_or_while_staff_are_checking(home):
+    change(home.camera, status="watching", reported_at=after(20))
+    check = lifecycle.raise_incident(Kind.NOT_SEEN, home.room, NOON)
+    assert family.people(home.relative, after(20))[0].headline == "Staff have been asked to check on them"
+    lifecycle.close(check.pk, Actor.of(home.carer), Outcome.FALL, after(10))
+    (person,) = family.people(home.relative, after(20))
+    assert (person.tone, person.headline) == ("paused", "They fell at 13:00 on Monday")

@@ -172,3 +172,16 @@ def test_users_text_stays_text(home, client_of):
         page = client_of(home.admin).get(path).text
         assert "&lt;script&gt;" in page
         assert "<script>" not in page
+
+
+@pytest.mark.parametrize(("row", "cause"), [(b"Sample Gum,3,West,,", "room 3 in East"), (b"Total,7,,,", "not a name")])
+def test_a_row_that_would_be_misread_is_refused(home, row, cause):
+    (problem,) = importing.preview(CLEAN + row, None, date(2026, 6, 1)).problems
+    assert cause in problem
+
+
+def test_a_damaged_workbook_gets_a_message(home):
+    whole = _workbook()
+    damaged = (whole[:at] + bytes([whole[at] ^ 255]) + whole[at + 1 :] for at in range(4, len(whole), 97))
+    previews = [importing.preview(data, None, date(2026, 6, 1)) for data in damaged]
+    assert all(preview.problems or len(preview.lines) == 2 for preview in previews)

@@ -147,3 +147,59 @@ def test_whatever_came_before_nine_seconds_on_the_floor_end_with_an_alert_standi
     for seconds, state in [*script, (9, "down")]:
         room.show(seconds, *{"up": [standing()], "down": [down()], "hidden": []}[state])
     assert room.pipeline.alert_ids
+
+
+def _after_a_dismissed_heap():
+    room = Room().show(8, down(0.5))
+    room.pipeline.dismiss(room.alerts[0].id)
+    return room.show(20, down(0.5), standing(0.45))
+
+
+def test_a_fall_onto_something_that_staff_dismissed_alerts():
+    room = _after_a_dismissed_heap()
+    assert len(room.alerts) == 1
+    assert len(room.show(5, down(0.5)).alerts) == 2
+
+
+def test_someone_found_next_to_something_that_staff_dismissed_alerts():
+    room = Room().show(8, down(0.5))
+    room.pipeline.dismiss(room.alerts[0].id)
+    assert len(room.show(10, down(0.5), down(0.75)).alerts) == 2
+
+
+def test_a_closed_incident_does_not_silence_a_later_fall_by_someone_barely_seen():
+    room = Room().show(2, standing()).show(5, down())
+    room.pipeline.dismiss(room.alerts[0].id)
+    assert len(room.show(60, person(Posture.ON_FURNITURE, down().box, 0.35)).show(10, down()).alerts) == 2
+
+
+@pytest.mark.parametrize("hold_s", [7, 20])
+def test_a_long_hold_also_runs_on_out_of_sight(hold_s):
+    room = Room(Settings(fall_hold_s=hold_s)).show(2, standing()).show(1.5, down()).show(30, moving=False)
+    assert room.raised == [(Kind.FALL, 2, 2 + hold_s)]
+
+
+def test_a_stray_look_before_being_hidden_does_not_cancel_the_fall():
+    assert Room().show(2, standing()).show(2.5, down()).show(0.5, person(Posture.SEATED, down().box)).show(5).alerts
+
+
+def test_stray_looks_far_apart_do_not_add_up():
+    room, faint = Room(rate=2), person(Posture.ON_FURNITURE, in_bed().box, 0.35)
+    for _ in range(20):
+        room.show(0.5, person(Posture.ON_FLOOR, in_bed().box)).show(15, faint)
+    assert not room.alerts
+
+
+def test_a_flickering_posture_is_not_getting_up():
+    room = Room().show(2, standing())
+    for _ in range(3):
+        room.show(10, down()).show(5, person(Posture.SEATED, down().box))
+    assert (len(room.alerts), room.recoveries) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("box", "alerts"), [((0.4, 0.55, 0.56, 0.85), 1), ((0.3, 0.7, 0.62, 0.88), 2)], ids=["kneels", "falls"]
+)
+def test_a_helper_who_kneels_is_part_of_the_alert_and_one_who_falls_is_not(box, alerts):
+    room = Room().show(2, standing(), standing(0.7)).show(20, down(), standing(0.5))
+    assert len(room.show(10, down(), person(Posture.ON_FLOOR, box)).alerts) == alerts
