@@ -91,7 +91,8 @@ def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
             raise RefusedError(f"{incident.responder} has already answered this.")
         if actor.user and actor.user == incident.help_asked_by:
             raise RefusedError("You asked for help. Someone else must answer.")
-        _answered(incident, actor, now)
+        incident.calling, incident.next_due_at = False, None
+        _credit(incident, actor, now)
         incident.note(now, f"{actor.name} acknowledged", for_family=True)
         if incident.kind == Kind.DRILL:
             _finish(incident, Outcome.DRILL, now)
@@ -103,8 +104,8 @@ def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
             incident.next_due_at = now + timedelta(minutes=plan.attend_within_min)
 
 
-def _answered(incident: Incident, actor: Actor, now: datetime) -> None:
-    incident.calling, incident.next_due_at, incident.responder = False, None, actor.name
+def _credit(incident: Incident, actor: Actor, now: datetime) -> None:
+    incident.responder = actor.name
     if not incident.acknowledged_at:
         incident.acknowledged_at, incident.acknowledged_by = now, actor.name
 
@@ -122,13 +123,10 @@ def attend(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
             incident.note(now, "More help arrived", for_family=True)
             return
         incident.state, incident.attended_at, incident.attended_by = State.ATTENDED, now, actor.name
-        # Whoever asked for help on the way still needs it.
-        still_calling = (True, incident.next_due_at) if actor.user and actor.user == incident.help_asked_by else None
-        _answered(incident, actor, now)
-        if still_calling:
-            incident.calling, incident.next_due_at = still_calling
-        else:
-            incident.help_asked_by = None
+        # Whoever asked for help on the way still needs it, so those calls go on.
+        if actor.user is None or actor.user != incident.help_asked_by:
+            incident.calling, incident.next_due_at, incident.help_asked_by = False, None, None
+        _credit(incident, actor, now)
         incident.note(now, f"{actor.name} arrived", for_family=True)
         family.tell_of_arrival(incident, actor.user, now)
 

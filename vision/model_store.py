@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import platformdirs
+from tqdm import tqdm
 
 from vision.errors import ModelError
 
@@ -49,7 +50,7 @@ def _download() -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(BACKBONE_REPO, BACKBONE_FILE, revision=BACKBONE_REVISION))
+        return Path(hf_hub_download(BACKBONE_REPO, BACKBONE_FILE, revision=BACKBONE_REVISION, tqdm_class=tqdm))
     except Exception as error:  # The hub's client has no common base for its network errors.
         raise ModelError(
             f"The backbone is missing and could not be downloaded ({type(error).__name__}). "

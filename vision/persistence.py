@@ -70,6 +70,10 @@ class _Spell:
         return self.kind is Kind.FALL and self.counter_s >= _LANDED_S and not (self.seems_up or at_edge)
 
 
+def _is_plain(person: Person, settings: Settings) -> bool:
+    return person.floor_score >= settings.floor_threshold + _UNSEEN_DESCENT_MARGIN
+
+
 class FloorWatch:
     def __init__(self) -> None:
         self.alert: Alert | None = None
@@ -113,9 +117,15 @@ class FloorWatch:
         if person and person.floor_score >= threshold:
             if self._dismissed_box and person.box.iou(self._dismissed_box) < _STILL_THE_SAME_IOU:
                 self._end()
-            if self._spell:
+            if self._spell is None:
+                self._begin(person, time_s, settings)
+            elif self.alert or self._spell.kind is Kind.FALL or _is_plain(person, settings):
                 return self._count(self._spell, person.box, time_s, elapsed_s, settings)
-            self._begin(person, time_s, settings)
+            else:
+                # The counter runs back, so that something doubtful does not alert merely by lasting all night.
+                self._spell.counter_s -= elapsed_s
+                if self._spell.counter_s < -_RESET_AFTER_S:
+                    self._end()
             return None
         self._lapse(time_s)
         if person and person.confidence >= _CLEAR_CONFIDENCE and person.postures[Posture.ON_FLOOR] < threshold:
@@ -127,7 +137,7 @@ class FloorWatch:
     def _begin(self, person: Person, time_s: float, settings: Settings) -> None:
         if self._descended(person.box, time_s):
             self._spell = _Spell(Kind.FALL, time_s, person.box, time_s)
-        elif person.floor_score >= settings.floor_threshold + _UNSEEN_DESCENT_MARGIN:
+        elif _is_plain(person, settings):
             self._spell = _Spell(Kind.FOUND_ON_FLOOR, time_s, person.box, time_s)
 
     def _end(self) -> None:

@@ -1,6 +1,7 @@
 """Real streams into a real server."""
 
 import asyncio
+import re
 import threading
 import time
 from dataclasses import replace
@@ -170,3 +171,14 @@ def test_someone_who_fell_during_a_trial_or_a_snooze_alerts_when_it_ends(server,
     server.do("update", "cameras.Camera", {}, trial=False)
     server.do("update", "residents.Room", {}, snoozed_until=timezone.now())
     wait_for(lambda: len(server.do("rows", "alerts.Incident", "pk", kind="found_on_floor", calling=True)) == 2)
+
+
+def test_a_large_upload_stands_in_as_a_camera_and_goes_when_the_camera_does(server, walk):
+    admin, url = server.session("admin"), f"{server.url}/cameras/add/file/"
+    action = re.search(r'action="(\?upload=[^"]+)"', admin.get(url).text)[1]
+    padded = walk.read_bytes() + (9_000_000).to_bytes(4) + b"free" + bytes(9_000_000 - 8)
+    page = admin.post(url + action, {"room": server.ids.lounge, "name": "Clip"}, files={"video": ("../a.mp4", padded)})
+    wait_for(lambda: "Clip: watching (a video file, not live)" in admin.get(server.url).text, every_s=0.5)
+    assert len(list(server.home.glob("media/stand-ins/*"))) == 1
+    admin.post(f"{page.url}remove/")
+    assert not list(server.home.glob("media/stand-ins/*"))

@@ -203,3 +203,10 @@ def test_a_flickering_posture_is_not_getting_up():
 def test_a_helper_who_kneels_is_part_of_the_alert_and_one_who_falls_is_not(box, alerts):
     room = Room().show(2, standing(), standing(0.7)).show(20, down(), standing(0.5))
     assert len(room.show(10, down(), person(Posture.ON_FLOOR, box)).alerts) == alerts
+
+
+def test_a_doubtful_object_that_now_and_then_looks_convincing_never_alerts():
+    room = Room(rate=2)
+    for _ in range(40):
+        room.show(0.5, down(confidence=0.7)).show(1.5, down(confidence=0.5))
+    assert not room.alerts
