@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vision import pictures
+from vision.privacy import Privacy
 from vision.types import Image
 from vision.video import VideoWriter
 
@@ -19,7 +20,8 @@ Still = tuple[float, bytes]
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, privacy: Privacy) -> None:
+        self.privacy = privacy
         self._stills: deque[Still] = deque()
         self._bytes = 0
 

@@ -12,7 +12,7 @@ from aiortc import RTCSessionDescription
 from django.db import transaction
 from django.utils import timezone
 
-from cameras import orders, routines, rtc, sightings, supervision
+from cameras import clips, orders, routines, rtc, sightings, supervision
 from cameras.background import in_database, spawn
 from cameras.ingest.readers import Reader
 from cameras.ingest.whip import Publication
@@ -70,6 +70,7 @@ class Node:
         self.scheduler = Scheduler()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._posts: dict[uuid.UUID, _Post] = {}
+        self._cuts: list[clips.Cut] = []
         self._ticking = asyncio.Lock()
 
     async def run(self) -> None:
@@ -110,6 +111,10 @@ class Node:
                 post.task.cancel()
             for camera, current in wanted:
                 self._direct(camera, current)
+            begun, self._cuts = self._cuts, await in_database(lambda: clips.due(timezone.now()))
+            for cut in self._cuts:
+                if cut not in begun and cut.camera_id in self._posts:
+                    spawn(self.watcher(cut.camera_id).cut_clip(cut))
             if alert_ids := [pk for post in self._posts.values() for pk in post.watcher.alert_ids]:
                 dismissed = await in_database(lambda: sightings.dismissed(alert_ids))
                 for post in self._posts.values():
@@ -122,7 +127,7 @@ class Node:
             presence = Presence(**{name: getattr(camera, name) for name in Presence().columns()})
             watcher = Watcher(camera.pk, current, presence, self.scheduler)
             post = self._posts[camera.pk] = _Post(watcher, spawn(watcher.run()))
-        post.watcher.orders = current
+        post.watcher.direct(current)
         if is_new_source:
             post.watcher.newest = None
             reader = None if isinstance(current.source, str) else Reader(current.source, post.watcher)

@@ -7,12 +7,11 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from alerts import lifecycle, media
+from alerts import lifecycle
 from alerts.models import Incident
 from alerts.models.incident import DETECTED, Kind, State
-from cameras import history, orders
+from cameras import orders
 from cameras.models import Camera, Sighting
-from residents import live
 from residents.models import Site
 from vision import annotate, pictures
 from vision.persistence import Alert
@@ -53,14 +52,13 @@ def _snapshot(seen: Seen, privacy: Privacy) -> bytes:
 
 
 @transaction.atomic
-def report(seen: Seen, now: datetime) -> uuid.UUID | None:
-    """The new incident's id, if this alert began one."""
+def report(seen: Seen, now: datetime) -> None:
     camera = Camera.objects.with_context().filter(pk=seen.camera_id).first()
     if camera is None or Sighting.objects.filter(pk=seen.alert.id).exists():
-        return None
+        return
     current = orders.for_camera(camera, Site.get(), now)
     if not current.permits.monitoring:
-        return None
+        return
     known = None if current.trial else _same_event(seen, camera, now)
     logged_only = {"calling": False, "state": State.CLOSED, "closed_at": now} if current.trial else {}
     incident = known or lifecycle.raise_incident(
@@ -73,7 +71,6 @@ def report(seen: Seen, now: datetime) -> uuid.UUID | None:
         **logged_only,
     )
     incident.sightings.create(pk=seen.alert.id, camera=camera, model_version=seen.model_version, at=now)
-    return None if known else incident.pk
 
 
 def report_recovery(alert_id: uuid.UUID, up_at: datetime) -> None:
@@ -84,12 +81,3 @@ def report_recovery(alert_id: uuid.UUID, up_at: datetime) -> None:
 def dismissed(alert_ids: Collection[uuid.UUID]) -> set[uuid.UUID]:
     closed = Sighting.objects.filter(pk__in=alert_ids, incident__closed_at__isnull=False)
     return set(closed.values_list("pk", flat=True))
-
-
-def store_clip(incident_id: uuid.UUID, stills: Sequence[history.Still]) -> None:
-    video = history.encode(stills)
-    with transaction.atomic():
-        incident = Incident.objects.select_for_update().filter(pk=incident_id).first()
-        if incident and not incident.clip and media.attach(incident.clip, f"{incident_id}.mp4", video):
-            incident.save(update_fields=["clip"])
-            live.announce()

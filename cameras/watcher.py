@@ -13,7 +13,7 @@ from pathlib import Path
 import av
 from django.utils import timezone
 
-from cameras import history, sightings
+from cameras import clips, history, sightings
 from cameras.background import in_database, spawn, until_stored
 from cameras.health import Health
 from cameras.models.camera import Status
@@ -50,9 +50,21 @@ class Watcher:
         self.health = Health(can_freeze=not isinstance(orders.source, Path))
         self._scheduler = scheduler
         self._pipeline = Pipeline(scheduler)
-        self._history = history.History()
-        self._history_orders = orders
+        self._history = history.History(orders.privacy)
         self._storing = asyncio.Lock()
+
+    def direct(self, orders: Orders) -> None:
+        if orders.privacy != self._history.privacy or not orders.permits.clips:
+            # What is in it was made under the old consent.
+            self._history = history.History(orders.privacy)
+        self.orders = orders
+
+    async def cut_clip(self, cut: clips.Cut) -> None:
+        recording = self._history
+        stills = recording.since(time.monotonic() - (timezone.now() - cut.starts_at).total_seconds())
+        if len(stills) > 1:
+            with suppress(OSError):
+                await in_database(lambda: clips.store(cut.incident_id, stills, recording.privacy.mode))
 
     def offer(self, picture: av.VideoFrame, pixel_aspect: float = 1.0) -> None:
         self.newest, self.source_error = Frame(time.monotonic(), picture, pixel_aspect), ""
@@ -73,7 +85,7 @@ class Watcher:
             trial_ended, was_trial = was_trial and not self.orders.trial, self.orders.trial
             if self.orders.paused or trial_ended:
                 # Starting afresh means that someone still down after a snooze or a trial is found, and alerts.
-                self._pipeline, self._history = Pipeline(self._scheduler), history.History()
+                self._pipeline = Pipeline(self._scheduler)
                 self.people, self.alert_ids = (), set()
             elif frame is not None and (frame is not handled or self._must_finish_hold(frame)):
                 is_new, handled = frame is not handled, frame
@@ -114,13 +126,11 @@ class Watcher:
         """The cheap work on each frame. True if it deserves a look."""
         if not is_new:
             return self._pipeline.wants_look(replace(frame, time_s=time.monotonic()))
-        orders = self.orders
+        orders, recording = self.orders, self._history
         self.health.inspect(frame, orders.outline)
-        if (orders.privacy, orders.permits.clips) != (self._history_orders.privacy, self._history_orders.permits.clips):
-            self._history, self._history_orders = history.History(), orders
-        if orders.permits.clips and self._history.wants(frame.time_s):
+        if orders.permits.clips and recording.wants(frame.time_s):
             hold_s = max(orders.settings.fall_hold_s, orders.settings.found_hold_s)
-            self._history.add(frame.time_s, orders.privacy.render(frame.image, self.people), hold_s)
+            recording.add(frame.time_s, recording.privacy.render(frame.image, self.people), hold_s)
         return self._pipeline.wants_look(frame)
 
     def _look(self, asked_for: Frame) -> tuple[Frame, Look]:
@@ -131,16 +141,8 @@ class Watcher:
         return frame, self._pipeline.look(frame)
 
     async def _report(self, seen: sightings.Seen) -> None:
-        recorded = self._history
         async with self._storing:
-            incident_id = await until_stored(lambda: sightings.report(seen, timezone.now()))
-        await asyncio.sleep(seen.alert.alert_at_s + history.AFTER_S - time.monotonic())
-        stills = recorded.since(seen.alert.down_at_s - history.BEFORE_S)
-        # If consent or the masks changed meanwhile, these pictures were made under the old ones.
-        unchanged = self.orders.permits.clips and self.orders.privacy == self._history_orders.privacy
-        if incident_id and len(stills) > 1 and unchanged and (recorded is self._history or self.orders.paused):
-            with suppress(OSError):
-                await in_database(lambda: sightings.store_clip(incident_id, stills))
+            await until_stored(lambda: sightings.report(seen, timezone.now()))
 
     async def _report_recovery(self, recovery: Recovery) -> None:
         up_at = _wall_time(recovery.up_at_s)

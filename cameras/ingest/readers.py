@@ -16,8 +16,8 @@ from vision.video import VideoFile
 logger = logging.getLogger(__name__)
 
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.5, 5.0
-# Cameras lock an account after a few wrong passwords in quick succession.
-_WRONG_PASSWORD_WAIT_S = 60.0
+# Cameras lock an account after about five wrong passwords, but may also refuse a right one while they start.
+_WRONG_PASSWORD_TRIES, _WRONG_PASSWORD_WAIT_S = 3, 60.0
 
 
 class Reader(threading.Thread):
@@ -31,7 +31,7 @@ class Reader(threading.Thread):
         self._stopped.set()
 
     def run(self) -> None:
-        wait_s = _FIRST_WAIT_S
+        wait_s, refusals = _FIRST_WAIT_S, 0
         while not self._stopped.is_set():
             started_s, reason = time.monotonic(), ""
             try:
@@ -46,7 +46,8 @@ class Reader(threading.Thread):
                 self._watcher.source_error = reason
             worked = self._watcher.newest is not None and self._watcher.newest.time_s > started_s
             wait_s = _FIRST_WAIT_S if worked else min(wait_s * 2, _LONGEST_WAIT_S)
-            self._stopped.wait(_WRONG_PASSWORD_WAIT_S if reason.startswith("Password") else wait_s)
+            refusals = refusals + 1 if reason.startswith("Password") else 0
+            self._stopped.wait(_WRONG_PASSWORD_WAIT_S if refusals >= _WRONG_PASSWORD_TRIES else wait_s)
 
     def _read(self, address: Address) -> None:
         with closing(ip.pictures(address)) as stream:

@@ -1,4 +1,5 @@
 // Sends this device's camera to the server, and starts again whenever that stops working.
+import { sleep } from "./http.js";
 import { negotiate } from "./rtc.js";
 
 const RETRY_AFTER_MS = 8000;
@@ -8,6 +9,9 @@ const CAMERA_ERRORS = {
   NotFoundError: "This device has no camera.",
   NotReadableError: "Another app is using the camera. Close it.",
 };
+
+// Opening a camera can hang for good.
+const giveUp = () => sleep(25000).then(() => Promise.reject(new Error("The camera did not start. Trying again…")));
 
 export class Publisher {
   problem = "";
@@ -25,7 +29,7 @@ export class Publisher {
     if (this.#busy || (!hasEnded && performance.now() - this.#goodAt < RETRY_AFTER_MS)) return;
     this.#busy = true;
     try {
-      await this.#connect(iceServers);
+      await Promise.race([this.#connect(iceServers), giveUp()]);
       this.problem = "";
     } catch (error) {
       this.stop();

@@ -44,6 +44,9 @@ def main(minutes=30):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server, rtsp = stack.enter_context(Server(folder)), RtspServer(folder).start()
         stack.callback(rtsp.stop)
+        stack.callback(
+            lambda: print(server.do("rows", "cameras.Camera", "kind", "status"), server.log, file=sys.stderr)
+        )
         ids, walk = server.do("build_home"), footage.rendered("walking", size_px=(640, 360))
         server.do("update", "residents.Resident", {}, consent_live_anytime=True)
         rtsp.publish("walk", footage.write(folder / "walk.mp4", _stamped(walk)))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import psutil
 import pytest
 import requests
@@ -24,6 +25,7 @@ from tests.support.people import scene
 from tests.support.rtsp import PASSWORD, USER, gstreamer_camera
 from vision import pictures
 from vision.errors import VideoError
+from vision.video import VideoFile
 
 
 @pytest.fixture(scope="module")
@@ -182,3 +184,16 @@ def test_a_large_upload_stands_in_as_a_camera_and_goes_when_the_camera_does(serv
     assert len(list(server.home.glob("media/stand-ins/*"))) == 1
     admin.post(f"{page.url}remove/")
     assert not list(server.home.glob("media/stand-ins/*"))
+
+
+def test_a_call_for_help_gets_a_clip_in_the_consented_view_and_none_without_consent(server, walk):
+    server.do("update", "residents.Resident", {"pk": server.ids.resident}, view_mode="figure")
+    server.do("update", "residents.Resident", {"pk": server.ids.other_resident}, consent_clips=False)
+    for room_id in (server.ids.other_room, server.ids.room):
+        server.do("create", "cameras.Camera", room_id=room_id, kind="file", video_path=str(walk))
+        server.do("raise_incident", "help", room_id)
+    (incident,) = wait_for(lambda: server.do("rows", "alerts.Incident", "pk", "room", "clip", clip__gt=""))
+    assert incident["room"] == server.ids.room
+    assert all(np.median(frame.image) > 220 for frame in VideoFile(server.home / "media" / incident["clip"]))
+    url, carer = f"{server.url}/incidents/{incident['pk']}/clip.mp4", server.session("carer")
+    assert carer.get(url, headers={"Range": "bytes=4-7"}).content == b"ftyp"

@@ -66,7 +66,9 @@ def test_the_night_carer(server, launch, http, fall_images):
     assert "Answer a drill from a phone<span" in server.session("admin").get(server.url).text
 
     snapshot = pictures.to_jpeg(fall_images[-1])
-    first, second = (server.do("raise_fall", room, snapshot) for room in (server.ids.room, server.ids.lounge))
+    first, second = (
+        server.do("raise_incident", "fall", room, snapshot) for room in (server.ids.room, server.ids.lounge)
+    )
     press(page, "Open the board")
     card = page.locator(f"#alert-{first}")
     expect(card).to_contain_text("1 of 2")
@@ -121,7 +123,7 @@ def test_the_relative(server, launch, http, tmp_path):
     press(page, "Switch on alerts")
     expect(page.get_by_text("Alerts are on for this device")).to_be_visible()
 
-    incident = server.do("raise_fall", server.ids.room)
+    incident = server.do("raise_incident", "fall", server.ids.room)
     notification = _notification_for(page, server, wait_for(lambda: phone.pushes)[0])
     assert (notification["title"], "Nobody has answered" in notification["body"]) == (
         "Fall: Room 1, Sample Alder",

@@ -46,7 +46,7 @@ def test_live_view_sends_only_the_pixels_that_consent_allows(server, launch, tmp
     url = f"{server.url}/cameras/{server.ids.camera}/live/"
     direct.goto(url)
     expect(direct.get_by_text("only during an incident")).to_be_visible()
-    incident = server.do("raise_fall", server.ids.room)
+    incident = server.do("raise_incident", "fall", server.ids.room)
     expect(camera.locator("#status")).to_have_text("Watching")
 
     for mode in ("full", "blurred", "figure"):

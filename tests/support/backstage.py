@@ -44,5 +44,5 @@ def update(model, filters, **fields):
     return apps.get_model(model).objects.filter(**filters).update(**fields)
 
 
-def raise_fall(room_pk, snapshot=None):
-    return lifecycle.raise_incident(Kind.FALL, Room.objects.get(pk=room_pk), timezone.now(), snapshot=snapshot).pk
+def raise_incident(kind, room_pk, snapshot=None):
+    return lifecycle.raise_incident(Kind(kind), Room.objects.get(pk=room_pk), timezone.now(), snapshot=snapshot).pk
