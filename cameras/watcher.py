@@ -51,7 +51,7 @@ class Watcher:
         self._scheduler = scheduler
         self._pipeline = Pipeline(scheduler)
         self._history = history.History(orders.privacy)
-        self._storing = asyncio.Lock()
+        self._unstored: dict[uuid.UUID, asyncio.Task[None]] = {}
 
     def direct(self, orders: Orders) -> None:
         if orders.privacy != self._history.privacy or not orders.permits.clips:
@@ -120,7 +120,7 @@ class Watcher:
             seen = sightings.Seen(
                 self.camera_id, alert, down_at, frame.image, look.people, version, self.alert_ids - {alert.id}
             )
-            spawn(self._report(seen))
+            self._unstored[alert.id] = spawn(self._report(seen))
 
     def _glance(self, frame: Frame, is_new: bool) -> bool:
         """The cheap work on each frame. True if it deserves a look."""
@@ -141,10 +141,11 @@ class Watcher:
         return frame, self._pipeline.look(frame)
 
     async def _report(self, seen: sightings.Seen) -> None:
-        async with self._storing:
-            await until_stored(lambda: sightings.report(seen, timezone.now()))
+        await until_stored(lambda: sightings.report(seen, timezone.now()))
+        del self._unstored[seen.alert.id]
 
     async def _report_recovery(self, recovery: Recovery) -> None:
         up_at = _wall_time(recovery.up_at_s)
-        async with self._storing:
-            await until_stored(lambda: sightings.report_recovery(recovery.alert_id, up_at))
+        if its_alert := self._unstored.get(recovery.alert_id):
+            await its_alert
+        await until_stored(lambda: sightings.report_recovery(recovery.alert_id, up_at))

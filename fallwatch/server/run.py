@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+from cryptography.fernet import InvalidToken
 from daphne.server import Server, twisted_loop
 from django.conf import settings
 from django.core.management import call_command
@@ -16,7 +17,9 @@ from twisted.internet.endpoints import quoteStringArgument
 from twisted.logger import STDLibLogObserver, globalLogPublisher
 
 from alerts import media, outbox
+from alerts.models import Contact
 from cameras import trying
+from cameras.models import Camera
 from cameras.node import node
 from fallwatch.asgi import application
 from fallwatch.portal import demo, first_run, stand_ins
@@ -48,6 +51,15 @@ def _listen(port: int, https_port: int) -> tuple[list[str], str]:
     return [plain, f"ssl:port={https_port}:privateKey={pem}:certKey={pem}"], f"https://{host}:{https_port}"
 
 
+def _must_have_own_keys() -> None:
+    try:
+        for model in (Site, Contact, Camera):
+            list(model._default_manager.all())
+    except InvalidToken:
+        keys = settings.HOME / "keys"
+        raise click.ClickException(f"The keys in {keys} are not this database's. Restore them with it.") from None
+
+
 def _greet(port: int, own_url: str) -> None:
     here = f"http://localhost:{port}"
     click.echo(f"\nFallwatch is running at {here}, with its data in {settings.HOME}")
@@ -65,6 +77,7 @@ def serve(port: int, https_port: int, videos: Sequence[Path]) -> None:
     media.mind_reserve()
     call_command("migrate", verbosity=0)
     call_command("clearsessions")
+    _must_have_own_keys()
     addresses.allow(Site.get().public_url)
     Site.objects.update(own_url=own_url)
     node.scheduler.start()

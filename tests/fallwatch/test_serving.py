@@ -1,7 +1,9 @@
 """`fallwatch serve`, as a real process."""
 
 import http.client
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
@@ -98,3 +100,20 @@ def test_an_oversized_body_is_refused_before_it_is_sent(server):
         response = connection.getresponse()
         assert (response.status, limit in response.read()) == (413, True)
     assert requests.get(f"{server.url}/healthz").ok
+
+
+def test_a_database_restored_without_its_keys_is_named(server):
+    server.do("create", "alerts.Contact", channel="webhook", address="http://127.0.0.1:9/")
+    server.kill()
+    (server.home / "keys" / "encryption").unlink()
+    with pytest.raises(AssertionError, match="are not this database's"):
+        server.start()
+
+
+def test_a_fall_seen_while_the_database_refuses_writes_alerts_afterwards(server, fall_clip):
+    with closing(sqlite3.connect(server.home / "fallwatch.sqlite3", isolation_level=None)) as database:
+        database.execute("CREATE TRIGGER full BEFORE INSERT ON alerts_note BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+        server.do("update", "cameras.Camera", {}, kind="file", video_path=str(fall_clip))
+        wait_for(lambda: "An alert could not be stored" in server.log)
+        database.execute("DROP TRIGGER full")
+    assert wait_for(lambda: server.do("rows", "alerts.Incident", "kind")) == [{"kind": "fall"}]
