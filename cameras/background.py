@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from channels.db import database_sync_to_async
+from django.db import connections
 
 logger = logging.getLogger(__name__)
 
@@ -16,9 +16,17 @@ _database_threads = ThreadPoolExecutor(8, "database")
 _running: set[asyncio.Task[Any]] = set()
 
 
-async def in_database(work: Callable[[], T]) -> T:
-    result: T = await database_sync_to_async(work, thread_sensitive=False, executor=_database_threads)()
-    return result
+def _on_kept_connection(work: Callable[[], T]) -> T:
+    """Opening SQLite costs nearly as much as rendering a board, so each thread keeps its connection."""
+    try:
+        return work()
+    except Exception:
+        connections.close_all()
+        raise
+
+
+async def in_database(work: Callable[[], T], threads: ThreadPoolExecutor = _database_threads) -> T:
+    return await asyncio.get_running_loop().run_in_executor(threads, _on_kept_connection, work)
 
 
 async def until_stored(work: Callable[[], T]) -> T:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 SIGNED_OUT, ACCESS_CHANGED = 4401, 4403
 _BEAT_S = 2.0
 _MIN_GAP_S = 0.1
+# Rendering holds the interpreter's lock, so more threads would only make every board wait for the last.
+_rendering_threads = ThreadPoolExecutor(2, "boards")
 
 
 class RefuseConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
@@ -75,7 +78,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
             self._changed.clear()
             # Joined again each time, since a membership expires and a board stays open for weeks.
             await self.channel_layer.group_add(live.GROUP, self.channel_name)
-            if (state := await in_database(self._read)) is None:
+            if (state := await in_database(self._read, _rendering_threads)) is None:
                 return SIGNED_OUT
             access, rendered = state
             if access != (first_access := first_access or access):
