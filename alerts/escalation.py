@@ -62,8 +62,7 @@ def call(incident: Incident, now: datetime) -> set[Recipient]:
 def _on_deadline(incident: Incident, now: datetime) -> None:
     if incident.kind == Kind.DRILL:
         incident.note(now, "Nobody answered the drill")
-        incident.state, incident.outcome, incident.closed_at = State.CLOSED, Outcome.DRILL, now
-        incident.calling, incident.next_due_at = False, None
+        incident.finish(Outcome.DRILL, now)
         incident.save()
         live.announce()
         return

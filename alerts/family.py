@@ -31,10 +31,10 @@ def tell_of_arrival(incident: Incident, by: User | None, now: datetime) -> None:
 
 
 def tell_of_outcome(incident: Incident, by: User | None, now: datetime) -> None:
-    told = _already_told(incident)
     if incident.outcome == Outcome.DRILL:
         retract(incident, by, now)
         return
+    told = _already_told(incident)
     recipients = {user for user in told if user.tell_progress}
     if incident.is_fall:
         recipients |= set(_relatives(incident).exclude(tell_falls=User.Tell.NEVER)) - told

@@ -78,11 +78,6 @@ def _must_be_live(incident: Incident) -> None:
         raise RefusedError("This incident is already closed.")
 
 
-def _finish(incident: Incident, outcome: str, now: datetime) -> None:
-    incident.state, incident.outcome, incident.closed_at = State.CLOSED, outcome, now
-    incident.calling, incident.next_due_at = False, None
-
-
 def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
     """Of two people at once, the second is told who was first."""
     with _locked(pk, actor, "Acknowledged an incident") as incident:
@@ -95,7 +90,7 @@ def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
         _credit(incident, actor, now)
         incident.note(now, f"{actor.name} acknowledged", for_family=True)
         if incident.kind == Kind.DRILL:
-            _finish(incident, Outcome.DRILL, now)
+            incident.finish(Outcome.DRILL, now)
             return
         if not incident.attended_at:
             incident.state, incident.help_asked_by = State.ACKNOWLEDGED, None
@@ -150,7 +145,7 @@ def close(pk: uuid.UUID, actor: Actor, outcome: Outcome, now: datetime, *, even_
             raise RefusedError("This alert closes itself once the cause is mended.")
         if incident.is_still_down and not even_if_down:
             raise StillDownError("The camera has not seen this person get up.")
-        _finish(incident, outcome, now)
+        incident.finish(outcome, now)
         incident.note(now, f"{actor.name} closed it: {outcome.label.lower()}", for_family=True)
         family.tell_of_outcome(incident, actor.user, now)
 
@@ -168,7 +163,7 @@ def resolve(pk: uuid.UUID, why: str, now: datetime) -> None:
     """Closes a technical alert whose cause has gone."""
     with _locked(pk) as incident:
         if incident.state != State.CLOSED:
-            _finish(incident, "", now)
+            incident.finish("", now)
             incident.note(now, why)
 
 
@@ -220,7 +215,7 @@ def enter_fall(
 ) -> Incident:
     """A fall that no camera reported. It calls nobody, but relatives hear of it."""
     incident = Incident(kind=Kind.ENTERED, room=room, resident=resident, down_at=down_at, alerted_at=down_at)
-    _finish(incident, outcome, now)
+    incident.finish(outcome, now)
     incident.save()
     incident.note(now, f"{actor.name} entered this fall", for_family=True)
     audit.record(actor.user, "Entered a fall", resident.pk, incident.pk)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from alerts.audiences import Recipient
 from alerts.models import Contact, Delivery, Incident
-from residents.models import Site, User
+from residents.models import User
 
 LEASE = timedelta(seconds=45)
 _SENDERS_PER_LANE = 4
@@ -30,9 +30,7 @@ def _lane(contact: Contact) -> str:
 def post(incident: Incident, recipients: Collection[Recipient], purpose: Delivery.Purpose, now: datetime) -> None:
     users = [r.pk for r in recipients if isinstance(r, User)]
     shared = [r.pk for r in recipients if isinstance(r, Contact)]
-    contacts = Contact.objects.filter(Q(user__in=users) | Q(pk__in=shared), lapsed_at=None)
-    if not Site.get().smtp_host:
-        contacts = contacts.exclude(channel=Contact.Channel.EMAIL)
+    contacts = Contact.objects.usable().filter(Q(user__in=users) | Q(pk__in=shared))
     earlier = incident.deliveries.filter(purpose=purpose, contact__isnull=False)
     if purpose == Delivery.Purpose.CALL:
         # Phones ring at every round. Inboxes would only fill, so they hear again only when there is news.

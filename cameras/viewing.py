@@ -12,7 +12,7 @@ from aiortc import MediaStreamTrack, RTCPeerConnection, RTCSessionDescription
 
 from alerts.models import Incident
 from alerts.models.incident import TECHNICAL
-from cameras import orders, rtc
+from cameras import rtc
 from cameras.background import in_database, spawn
 from cameras.models import Camera
 from cameras.models.camera import Status
@@ -32,17 +32,17 @@ _streams: set[RTCPeerConnection] = set()
 
 def refusal(camera: Camera, user: User, now: datetime) -> str:
     """Why this user may not look now. Empty if they may."""
-    current = orders.for_camera(camera, Site.get(), now)
+    occupancy = Occupancy(camera.room, Site.get().day_of(now))
     incidents = Incident.objects.visible_to(user).unclosed().filter(room=camera.room).exclude(kind__in=TECHNICAL)
     if user.is_carer:
-        anytime = current.permits.live_anytime and Camera.objects.visible_to(user).filter(pk=camera.pk).exists()
+        anytime = occupancy.permits.live_anytime and Camera.objects.visible_to(user).filter(pk=camera.pk).exists()
         allowed = anytime or incidents.exists()
     else:
-        alone = Occupancy(camera.room, Site.get().day_of(now)).sole_resident
+        alone = occupancy.sole_resident
         allowed = alone is not None and alone.consent_family_pictures and incidents.filter(resident=alone).exists()
-    if not current.permits.live_view:
+    if not occupancy.permits.live_view:
         return "Live view of this room has not been consented to."
-    if current.paused is Status.SNOOZED:
+    if camera.room.is_snoozed(now):
         return "This room is snoozed, so nobody can look in."
     return "" if allowed and user.is_active else "Live view opens only during an incident."
 

@@ -6,7 +6,7 @@ from alerts import audiences
 from alerts.models import Contact, Policy, Step
 from alerts.models.policy import Audience
 from alerts.policies import Plan
-from residents.models import Resident, Room, Site, User
+from residents.models import Resident, Room, User
 
 MAX_STEPS = 12
 
@@ -45,10 +45,7 @@ def initial_steps(plan: Plan) -> list[dict[str, Any]]:
 
 def _is_reachable(recipient: audiences.Recipient) -> bool:
     """Staff have the board. A relative needs push or some other channel."""
-    if isinstance(recipient, Contact) or recipient.is_carer:
-        return True
-    contacts = recipient.contacts.filter(lapsed_at=None)
-    return (contacts if Site.get().smtp_host else contacts.exclude(channel=Contact.Channel.EMAIL)).exists()
+    return isinstance(recipient, Contact) or recipient.is_carer or recipient.contacts.usable().exists()
 
 
 class _Steps(forms.BaseFormSet[StepForm]):

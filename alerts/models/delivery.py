@@ -1,11 +1,19 @@
 import uuid
+from typing import Self
 
 from django.db import models
 from django.utils import timezone
 
 from alerts.models.incident import Incident
-from residents.models import User
+from residents.models import Site, User
 from residents.secrets import EncryptedField
+
+
+class ContactQuerySet(models.QuerySet["Contact"]):
+    def usable(self) -> Self:
+        """Not lapsed, and for e-mail, with a mail server to send it."""
+        current = self.filter(lapsed_at=None)
+        return current if Site.get().smtp_host else current.exclude(channel=Contact.Channel.EMAIL)
 
 
 class Contact(models.Model):
@@ -27,6 +35,8 @@ class Contact(models.Model):
     detailed = models.BooleanField("Include the resident’s name, health details and the picture", default=False)
     lapsed_at = models.DateTimeField(null=True)
     """When the push service said that the subscription is gone."""
+
+    objects = ContactQuerySet.as_manager()
 
     class Meta:
         ordering = ["user__name", "channel", "label"]

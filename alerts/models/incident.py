@@ -154,6 +154,11 @@ class Incident(models.Model):
     def is_fall(self) -> bool:
         return self.outcome in FALL_OUTCOMES
 
+    def finish(self, outcome: str, now: datetime) -> None:
+        """Closes it and stops its calls. The caller saves."""
+        self.state, self.outcome, self.closed_at = State.CLOSED, outcome, now
+        self.calling, self.next_due_at = False, None
+
     def note(self, at: datetime, text: str, *, for_family: bool = False) -> None:
         self.notes.create(at=at, text=text[:500], for_family=for_family)
 

@@ -32,7 +32,7 @@ def go_off_duty(request: Request) -> HttpResponse:
 
 def drills(request: Request) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "alerts/drills.html", {"contacts": request.user.contacts.filter(lapsed_at=None)})
+        return render(request, "alerts/drills.html")
     shared = request.user.is_admin and "shared" in request.POST
     return redirect("drill", duty.start_drill(request.user, timezone.now(), shared_channels=shared).pk)
 

@@ -99,10 +99,6 @@ class Story:
         )  # fmt: skip
         self._move(0.7, fallen, Posture.ON_FLOOR)
 
-    def get_up(self) -> None:
-        start = self._keys[-1].pose
-        self._move(2.5, self._standing(start.x, start.y, start.yaw), Posture.UPRIGHT)
-
     def moments(self, size_px: tuple[int, int] = (480, 360), rate: int = 10) -> Iterator[Moment]:
         width, height = (round(side * _SUPERSAMPLE) for side in size_px)
         view = Viewpoint(vector(2.1, 1.75, 2.25), vector(-0.45, -0.15, 0.55), width, height, 72)
