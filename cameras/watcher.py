@@ -13,7 +13,7 @@ from pathlib import Path
 import av
 from django.utils import timezone
 
-from cameras import clips, history, sightings
+from cameras import clips, history, sightings, signals
 from cameras.background import in_database, spawn, until_stored
 from cameras.health import Health
 from cameras.models.camera import Status
@@ -112,7 +112,9 @@ class Watcher:
         priority = Priority.SUSPECTED_FALL if pipeline.is_deciding else Priority.CAMERA
         frame, look = await asyncio.wrap_future(self._scheduler.submit(lambda: self._look(frame), priority))
         self.people, self.alert_ids, self.health.looked_at_s = look.people, pipeline.alert_ids, look.time_s
-        self.presence.update(look, self.orders.zones, _wall_time(look.time_s))
+        at = _wall_time(look.time_s)
+        self.presence.update(look, self.orders.zones, at)
+        signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)
         for recovery in look.recoveries:
             spawn(self._report_recovery(recovery))
         for alert in look.alerts:

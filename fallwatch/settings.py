@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "residents",
     "alerts",
     "cameras",
+    "risk",
     "fallwatch.portal",
 ]
 MIDDLEWARE = [

@@ -37,6 +37,9 @@ class Resident(TuningOverride):
     admitted_on = models.DateField(default=timezone.localdate)
     discharged_on = models.DateField(null=True, blank=True)
     anticoagulants = models.BooleanField("Takes anticoagulants (shown on every alert)", default=False)
+    sits_on_floor = models.BooleanField(
+        "Likes to sit on the floor: alert only if they lie there, or go down hard", default=False
+    )
     care_notes = models.TextField(blank=True, max_length=2000, help_text="Staff see these. Relatives do not.")
 
     consent_monitoring = models.BooleanField("Cameras may watch for falls", default=False)

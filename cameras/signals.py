@@ -1,0 +1,6 @@
+"""What the cameras tell the apps above them."""
+
+from django.dispatch import Signal
+
+looked = Signal()
+"""After each look, with `camera_id`, `look`, `orders` and `at`. Receivers run on the event loop and must not block."""
