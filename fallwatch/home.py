@@ -15,6 +15,12 @@ def folder() -> Path:
     return home / "demo" if is_demo() else home
 
 
+def pages() -> Path:
+    """The folder with templates/ and static/. A wheel has them inside the package, and a clone beside it."""
+    package = Path(__file__).resolve().parent
+    return package if (package / "templates").is_dir() else package.parent
+
+
 def is_demo() -> bool:
     return os.environ.get("FALLWATCH_DEMO") == "1"
 

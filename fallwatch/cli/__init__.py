@@ -1,11 +1,12 @@
 """The `fallwatch` command. Each command imports what it needs when it runs, so `detect` loads no Django."""
 
+import importlib
 import os
+import pkgutil
 from typing import Any
 
 import click
 
-from fallwatch.cli import detecting, serving
 from vision.errors import VisionError
 
 
@@ -17,7 +18,13 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=_Commands, commands=[*serving.COMMANDS, *detecting.COMMANDS])
+def _discovered() -> list[click.Command]:
+    """Each module of this package lists its own in COMMANDS."""
+    modules = (importlib.import_module(module.name) for module in pkgutil.iter_modules(__path__, f"{__name__}."))
+    return [command for module in modules for command in getattr(module, "COMMANDS", [])]
+
+
+@click.group(cls=_Commands, commands=_discovered())
 @click.version_option(package_name="fallwatch")
 def main() -> None:
     """Fall alerts for care homes and families."""
