@@ -1,0 +1,143 @@
+"""What every reader produces, and how it says what went wrong."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from enum import StrEnum
+from typing import Self
+
+from sheets.dates import Order
+
+MAX_LISTED = 100
+
+
+class Kind(StrEnum):
+    """What was measured. Outside `lowest` to `highest` a value is a slip or a fault, however ill the person."""
+
+    label: str
+    unit: str
+    lowest: float
+    highest: float
+
+    def __new__(cls, value: str, label: str = "", unit: str = "", lowest: float = 0, highest: float = 0) -> Self:
+        kind = str.__new__(cls, value)
+        kind._value_ = value
+        kind.label, kind.unit, kind.lowest, kind.highest = label, unit, lowest, highest
+        return kind
+
+    SYSTOLIC = "systolic", "systolic pressure", "mmHg", 40, 300
+    DIASTOLIC = "diastolic", "diastolic pressure", "mmHg", 15, 200
+    STANDING_SYSTOLIC = "standing_systolic", "standing systolic pressure", "mmHg", 40, 300
+    STANDING_DIASTOLIC = "standing_diastolic", "standing diastolic pressure", "mmHg", 15, 200
+    HEART_RATE = "heart_rate", "pulse", "/min", 20, 250
+    STANDING_HEART_RATE = "standing_heart_rate", "standing pulse", "/min", 20, 250
+    RESTING_HEART_RATE = "resting_heart_rate", "resting pulse", "/min", 20, 250
+    SPO2 = "spo2", "oxygen saturation", "%", 50, 100
+    BREATHING_RATE = "breathing_rate", "breathing rate", "/min", 3, 80
+    TEMPERATURE = "temperature", "temperature", "°C", 25, 45
+    WALKING_SPEED = "walking_speed", "walking speed", "m/s", 0.01, 4
+    STEPS = "steps", "steps", "steps", 0, 100_000
+    # The day on which the clocks go back has 1,500 minutes.
+    SITTING_MIN = "sitting_min", "time sitting or lying", "min", 0, 1500
+    STANDING_MIN = "standing_min", "time standing", "min", 0, 1500
+    WALKING_MIN = "walking_min", "time walking", "min", 0, 1500
+    RUNNING_MIN = "running_min", "time running", "min", 0, 1500
+    JUMPING_MIN = "jumping_min", "time jumping", "min", 0, 1500
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether a day's figure is the sum of one device's readings."""
+        return self.unit in ("steps", "min")
+
+    def objection(self, value: float) -> str | None:
+        """Why the value cannot be true, if it cannot."""
+        if self.lowest <= value <= self.highest:
+            return None
+        unit = "" if self is Kind.STEPS else f" {self.unit}"
+        return f"{value:g} is not possible for {self.label} ({self.lowest:,g} to {self.highest:,g}{unit})."
+
+
+class Span(StrEnum):
+    MOMENT = "moment"
+    INTERVAL = "interval"
+    """Part of a day. One device's intervals add up."""
+    DAY = "day"
+    """A whole day's total or average. It stands in place of that device's intervals."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    person: str
+    """As the file names them. Empty where the file is about one unnamed person."""
+    time: datetime
+    """Aware. The start of an interval, or midnight in the site's zone where the file gives only a date."""
+    kind: Kind
+    value: float
+    """In `kind.unit`."""
+    device: str
+    """The same in every export from one device. Totals of different devices must never be added."""
+    span: Span = Span.MOMENT
+
+
+@dataclass(frozen=True)
+class Options:
+    zone: tzinfo
+    """For times that name no zone."""
+    date_order: Order | None = None
+    kind: Kind | None = None
+    """What a bare “value” column holds, where the file's name does not say."""
+    start: datetime | None = None
+    """When a recording with no clock began."""
+    rate_hz: float | None = None
+    """Samples a second, for a recording with no clock."""
+    progress: Callable[[float], None] | None = None
+    """Called now and then with the share that has been read, from 0 to 1."""
+
+
+@dataclass
+class Report:
+    """What a reader left out. It is complete once the last reading has been taken."""
+
+    formats: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """The first hundred values that cannot be true, each with its row."""
+    refused_count: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    """What was rightly passed over, such as “days on which the device was not worn”, and how often."""
+    notes: list[str] = field(default_factory=list)
+
+    def refuse(self, where: str, why: str) -> None:
+        self.refused_count += 1
+        if len(self.refused) < MAX_LISTED:
+            self.refused.append(f"{where}: {why}")
+
+    def note(self, text: str) -> None:
+        if text not in self.notes and len(self.notes) < MAX_LISTED:
+            self.notes.append(text)
+
+    def remarks(self) -> list[str]:
+        """The notes and what was skipped, as sentences."""
+        return [*self.notes, *(f"Left out: {what} ({count:,})." for what, count in self.skipped.items())]
+
+
+class FeedError(Exception):
+    """The file cannot be imported. The message is fit to show to a user."""
+
+
+class NoReadingsError(FeedError):
+    """The file is whole, but holds nothing that Fallwatch uses."""
+
+
+class QuestionError(FeedError):
+    """The file can be read once the user has given the `Options` named in `needs`."""
+
+    def __init__(self, message: str, *needs: str) -> None:
+        super().__init__(message)
+        self.needs = needs
+
+
+class AmbiguousDateOrderError(QuestionError):
+    def __init__(self, example: str) -> None:
+        super().__init__(f"The date order is ambiguous: “{example}” could have the day or month first.", "date_order")
+        self.example = example
