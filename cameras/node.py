@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from aiortc import RTCSessionDescription
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -18,7 +19,9 @@ from cameras.ingest.readers import Reader
 from cameras.ingest.whip import Publication
 from cameras.models import Camera
 from cameras.presence import Presence
+from cameras.reporting import SpoolingReporter
 from cameras.scheduler import Scheduler
+from cameras.spool import Spool
 from cameras.watcher import Watcher
 from residents.models import Site
 
@@ -68,6 +71,7 @@ def _exchange(reports: Mapping[uuid.UUID, supervision.Report]) -> list[tuple[Cam
 class Node:
     def __init__(self) -> None:
         self.scheduler = Scheduler()
+        self.reporter = SpoolingReporter(Spool(settings.HOME / "spool"))
         self._loop: asyncio.AbstractEventLoop | None = None
         self._posts: dict[uuid.UUID, _Post] = {}
         self._cuts: list[clips.Cut] = []
@@ -75,6 +79,7 @@ class Node:
 
     async def run(self) -> None:
         self._loop = asyncio.get_running_loop()
+        self.reporter.replay()
         while True:
             try:
                 if self.scheduler.fault:
@@ -126,6 +131,7 @@ class Node:
         if post is None:
             presence = Presence(**{name: getattr(camera, name) for name in Presence().columns()})
             watcher = Watcher(camera.pk, current, presence, self.scheduler)
+            watcher.reporter = self.reporter
             post = self._posts[camera.pk] = _Post(watcher, spawn(watcher.run()))
         post.watcher.direct(current)
         if is_new_source:

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from contextlib import suppress
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 
 from django.conf import settings
@@ -20,14 +20,22 @@ _CONTENT_POLICY = (
 _OPEN_OVER_HTTP = {"trust", "certificate", "healthz"}
 
 
+def _peer(request: HttpRequest) -> IPv4Address | IPv6Address:
+    return ip_address(request.META.get("REMOTE_ADDR") or "0.0.0.0")
+
+
 def _is_from_this_computer(request: HttpRequest) -> bool:
-    return ip_address(request.META.get("REMOTE_ADDR") or "0.0.0.0").is_loopback
+    return _peer(request).is_loopback
+
+
+def _is_from_proxy(request: HttpRequest) -> bool:
+    return any(_peer(request) in network for network in settings.PROXIES)
 
 
 def client_address(request: HttpRequest) -> str:
-    """Only a reverse proxy on this computer is believed, and only for the hop that it added."""
+    """Only a known reverse proxy is believed, and only for the hop that it added."""
     forwarded = request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip()
-    if _is_from_this_computer(request):
+    if _is_from_proxy(request):
         with suppress(ValueError):
             return str(ip_address(forwarded))
     return str(request.META.get("REMOTE_ADDR", ""))
@@ -35,13 +43,19 @@ def client_address(request: HttpRequest) -> str:
 
 def protect(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
+        says_https = request.META.get("HTTP_X_FORWARDED_PROTO") == "https"
+        if not _is_from_proxy(request):
+            request.META.pop("HTTP_X_FORWARDED_PROTO", None)
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", _CONTENT_POLICY)
         # Pages and pictures must not stay in a shared tablet's cache. Static files set their own.
         response.headers.setdefault("Cache-Control", "no-store")
-        if request.is_secure() or request.headers.get("X-Forwarded-Proto") == "https":
-            for cookie in response.cookies.values():
+        for cookie in response.cookies.values():
+            if request.is_secure() or says_https:
                 cookie["secure"] = True
+            elif _is_from_this_computer(request):
+                # Safari drops a secure cookie from http://localhost.
+                cookie["secure"] = False
         return response
 
     return middleware

@@ -1,20 +1,28 @@
-"""Django's settings. What users can set is in docs/running.md; the rest they set in the product's pages."""
+"""Django's settings. Users set what is in docs/running.md and docs/scaling.md; the rest is in the product's pages."""
 
 import os
 import secrets
 import warnings
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 from cryptography.fernet import Fernet
 
-from fallwatch import home
+from fallwatch import home, services
 
 django_stubs_ext.monkeypatch()
 
 
 def _listed(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
+
+
+def _shared(name: str) -> str:
+    """The sample home must never touch a real one's database, queue or pictures."""
+    return "" if home.is_demo() else os.environ.get(name, "").strip()
 
 
 BASE_DIR = Path(__file__).resolve().parent.parent
@@ -30,6 +38,24 @@ HTTP_PORT = 8000
 LAN_HTTPS_PORT = 0
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_listed("FALLWATCH_HOSTS")]
 CSRF_TRUSTED_ORIGINS: list[str] = []
+PROXIES = [ip_network(network, strict=False) for network in ("127.0.0.0/8", "::1", *_listed("FALLWATCH_PROXIES"))]
+
+PUBLIC_URL = _shared("FALLWATCH_URL").lower().rstrip("/")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 180 * 86400
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+elif os.environ.get("FALLWATCH_LAN") == "1":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Django's redirect and HSTS would shut phones out of the plain page that gives them the certificate.
+    # RequireHttpsOnLan redirects everything else.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008"]
 
 WEBRTC_ADDRESSES = _listed("FALLWATCH_WEBRTC_ADDRESSES")
 PUSH_SERVICES = [
@@ -63,8 +89,8 @@ INSTALLED_APPS = [
     "fallwatch.portal",
 ]
 MIDDLEWARE = [
-    "django.middleware.security.SecurityMiddleware",
     "fallwatch.middleware.protect",
+    "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "fallwatch.middleware.RequireHttpsOnLan",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -96,20 +122,17 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "residents.forms.base.Renderer"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "fallwatch.sqlite3",
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            # secure_delete: an erased resident must not linger in the file's free pages.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
-        },
-    }
-}
+DATABASE_URL = _shared("DATABASE_URL")
+REDIS_URL = _shared("REDIS_URL")
+S3_BUCKET = _shared("FALLWATCH_S3_BUCKET")
+DATABASES: dict[str, dict[str, Any]] = {"default": services.database(DATABASE_URL, HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS = {"default": services.channel_layer(REDIS_URL)}
+CACHES = {"default": services.cache(REDIS_URL)}
+STORAGES = {
+    "default": services.media_storage(S3_BUCKET),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 AUTH_USER_MODEL = "residents.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -140,7 +163,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
-MEDIA_ROOT = HOME / "media"
+MEDIA_ROOT = Path(_shared("FALLWATCH_MEDIA") or HOME / "media")
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STATIC_URL = "/static/"
@@ -151,9 +174,18 @@ warnings.filterwarnings("ignore", "StreamingHttpResponse must consume")  # White
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": "fallwatch.logs.Structured"},
+    },
     "filters": {"no_tokens": {"()": "fallwatch.logs.HideTokens"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["no_tokens"]}},
+    "handlers": {
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": "json" if os.environ.get("FALLWATCH_LOGS") == "json" else "plain",
+            "filters": ["no_tokens"],
+        }
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
@@ -162,5 +194,7 @@ LOGGING = {
         "axes": {"level": "ERROR"},
         "urllib3": {"level": "ERROR"},
         "aiortc": {"level": "ERROR"},
+        # It reports each try while the database is away, which has a line of its own.
+        "psycopg.pool": {"level": "ERROR"},
     },
 }

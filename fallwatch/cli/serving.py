@@ -31,6 +31,7 @@ def serve(port: int, lan: bool, https_port: int, demo: bool, videos: tuple[Path,
     from filelock import FileLock, Timeout
 
     os.environ["FALLWATCH_DEMO"] = "1" if demo else ""
+    os.environ["FALLWATCH_LAN"] = "1" if lan else ""
     _start_django()
     from django.conf import settings
 
