@@ -25,10 +25,15 @@ def is_demo() -> bool:
     return os.environ.get("FALLWATCH_DEMO") == "1"
 
 
-def key_path(name: str) -> Path:
-    keys = folder() / "keys"
+def keys_folder() -> Path:
+    shared = "" if is_demo() else os.environ.get("FALLWATCH_KEYS")
+    keys = Path(shared).expanduser() if shared else folder() / "keys"
     keys.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return keys / name
+    return keys
+
+
+def key_path(name: str) -> Path:
+    return keys_folder() / name
 
 
 def key(name: str, generate: Callable[[], str]) -> str:
