@@ -1,0 +1,1 @@
+"""Learning on site: staff verdicts as labels, and the models that replace the shipped one."""

@@ -1,0 +1,25 @@
+from functools import partial
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import transaction
+from django.db.models.signals import post_delete, pre_delete
+from django.utils import timezone
+
+
+class LearningConfig(AppConfig):
+    name = "cameras.learning"
+
+    def ready(self) -> None:
+        from cameras.learning import forgetting
+        from cameras.learning.models import Example
+        from residents.models import Resident
+
+        def delete_picture(instance: Example, **_: Any) -> None:
+            transaction.on_commit(partial(instance.picture.storage.delete, str(instance.picture.name)))
+
+        def forget(instance: Resident, **_: Any) -> None:
+            forgetting.erase(instance, timezone.now())
+
+        post_delete.connect(delete_picture, Example, weak=False)
+        pre_delete.connect(forget, Resident, weak=False)

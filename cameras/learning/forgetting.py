@@ -1,0 +1,49 @@
+"""Deletes the pictures, and sets aside the models, whose grounds have gone."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q
+
+from alerts.models import Incident
+from cameras.learning import examples
+from cameras.learning.models import Example, SiteModel, on_floor_by, shipped_base
+from residents import audit
+from residents.models import Resident
+
+
+def _set_aside(model: SiteModel, ending: SiteModel.Ending, now: datetime) -> None:
+    if model.end(ending, now):
+        audit.record(None, "Set a model aside", detail=f"{model.version}; {ending.label}")
+
+
+def _why_not(model: SiteModel) -> SiteModel.Ending | None:
+    if model.base != shipped_base():
+        return SiteModel.Ending.UPGRADE
+    lessons = model.lessons.select_related("incident__room", "incident__resident")
+    for lesson in lessons.prefetch_related("incident__occupants"):
+        if on_floor_by(lesson.incident) is not lesson.on_floor:
+            return SiteModel.Ending.VERDICT
+        if not examples.is_consented(lesson.incident):
+            return SiteModel.Ending.CONSENT
+    return None
+
+
+def review(now: datetime) -> None:
+    """A picture's expiry leaves the models that learnt from it alone: they hold no pictures."""
+    # Listed first, so that a picture stored meanwhile is in neither list or in the second.
+    stored = set(Example.objects.values_list("pk", flat=True))
+    if lapsed := stored and stored - {example.pk for example in examples.usable(now)}:
+        Example.objects.filter(pk__in=lapsed).delete()
+    for model in SiteModel.objects.filter(kind=SiteModel.Kind.ADAPTED, ended_at=None):
+        if ending := _why_not(model):
+            with transaction.atomic():
+                _set_aside(model, ending, now)
+
+
+def erase(resident: Resident, now: datetime) -> None:
+    """Before their row goes, while a shared room's incidents still say that they were there."""
+    involved = Incident.objects.filter(Q(resident=resident) | Q(occupants=resident))
+    Example.objects.filter(sighting__incident__in=involved).delete()
+    for model in SiteModel.objects.filter(lessons__incident__in=involved).distinct():
+        _set_aside(model, SiteModel.Ending.CONSENT, now)

@@ -1,0 +1,126 @@
+"""The two ways to a new model: adapting the heads to this home's verdicts, and a user's own detector."""
+
+import shutil
+import tempfile
+import uuid
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from django.utils import timezone
+
+from cameras.learning import adopting, examples, forgetting
+from cameras.learning.adopting import LearningError
+from cameras.learning.loading import fetched
+from cameras.learning.models import Example, SiteModel
+from vision.adapting import comparing, lessons
+from vision.adapting.comparing import Comparison
+from vision.adapting.memory import RememberingBackbone
+from vision.adapting.scenes import Scene
+from vision.detector import SHIPPED_HEADS, Detector
+from vision.errors import ModelError
+from vision.evaluation.clips import Clip
+from vision.plugin import PluggedDetector, Plugin
+from vision.types import Box
+
+_MAX_OF_EACH_LABEL = 60
+_HOLD_OUT_EVERY = 3
+_SHARES = (1.0, 0.7, 0.4)
+"""How much of what was learnt to keep. Less is tried when more does worse."""
+
+Say = Callable[[str], None]
+
+
+def _labelled(say: Say) -> dict[Example, Scene]:
+    """The newest of each label, oldest first."""
+    forgetting.review(timezone.now())
+    usable, scenes = examples.usable(timezone.now()), {}
+    for label in (False, True):
+        for example in [example for example in usable if example.label is label][-_MAX_OF_EACH_LABEL:]:
+            if (image := examples.picture_of(example)) is None:
+                say(f"The picture {example.picture.name} cannot be read, and is left out.")
+            else:
+                scenes[example] = Scene(image, Box(*example.box), label)
+    return scenes
+
+
+def split(labelled: Collection[Example], learnt: Collection[uuid.UUID]) -> tuple[list[Example], list[Example]]:
+    """Those to teach, and those to hold out: whole incidents, and none that the present model has `learnt`."""
+    held: set[uuid.UUID] = set()
+    for label in (False, True):
+        new = dict.fromkeys(e.incident.pk for e in labelled if e.label is label and e.incident.pk not in learnt)
+        held.update(list(new)[_HOLD_OUT_EVERY - 1 :: _HOLD_OUT_EVERY])
+    return [e for e in labelled if e.incident.pk not in held], [e for e in labelled if e.incident.pk in held]
+
+
+def _nothing_to_learn() -> LearningError:
+    if waiting := sum(example.awaits_check for example in examples.usable(timezone.now())):
+        return LearningError(f"There are no labels yet. False alarms to check under Settings > Detector: {waiting}.")
+    return LearningError(
+        "There are no labels yet. They come from closed alerts, in the rooms of residents who have agreed to this use."
+    )
+
+
+def adapt(clips: Sequence[Clip], say: Say) -> SiteModel:
+    """Carries on from the adapted heads in use, so that a lesson outlasts its picture."""
+    from vision.training import adapt as fitting
+
+    labelled, in_use = _labelled(say), SiteModel.objects.standing().first()
+    if in_use and in_use.kind == SiteModel.Kind.OWN:
+        raise LearningError("Your own detector is in use, and only the built-in one can be adapted. Roll back first.")
+    if not labelled:
+        raise _nothing_to_learn()
+    taught, held_out = split(labelled, set(in_use.lessons.values_list("incident", flat=True)) if in_use else ())
+    taught_scenes, backbone = [labelled[example] for example in taught], RememberingBackbone()
+    with ExitStack() as stack:
+        start = stack.enter_context(fetched(in_use)) if in_use else SHIPPED_HEADS
+        present = {"Shipped": Detector(SHIPPED_HEADS, backbone)}
+        if in_use:
+            present["In use"] = Detector(start, backbone)
+        say("Measuring the present model.")
+        comparison = Comparison(comparing.reference(taught_scenes, [labelled[e] for e in held_out], clips), present)
+        say(f"Learning. Pictures taught: {len(taught)}. Held out: {len(held_out)}.")
+        before = fitting.read(start)
+        after = fitting.fit(before, fitting.read(SHIPPED_HEADS), lessons.course(taught_scenes, backbone))
+        path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "heads.onnx")
+        for share in _SHARES:
+            say(f"Checking the new model, with {share:.0%} of the change.")
+            fitting.write(before, after, share, path)
+            rows = list(comparison.rows(Detector(path, backbone)))
+            model = adopting.describe(SiteModel.Kind.ADAPTED, path, rows, timezone.now())
+            if not model.did_worse:
+                adopting.adopt(model, path, in_use, taught)
+                return model
+    adopting.refuse(model)
+    return model
+
+
+def _present(in_use: SiteModel | None, say: Say) -> dict[str, Detector]:
+    present = {"Shipped": Detector()}
+    if in_use:
+        try:
+            with fetched(in_use) as path:
+                present["In use"] = PluggedDetector(path) if in_use.kind == SiteModel.Kind.OWN else Detector(path)
+        except ModelError as error:
+            say(f"{error} It is left out of the check.")
+    return present
+
+
+def plug_in(source: Path, clips: Sequence[Clip], say: Say, *, even_if_worse: bool = False) -> SiteModel:
+    Plugin(source)
+    labelled, in_use = _labelled(say), SiteModel.objects.standing().first()
+    with tempfile.TemporaryDirectory() as folder:
+        # Alone in a folder, as a node will have it, so that weights kept beside the file are missed now.
+        path = Path(shutil.copyfile(source, Path(folder, "detector.onnx")))
+        detector = PluggedDetector(path)
+        if in_use and in_use.version == detector.version and not in_use.is_failing(timezone.now()):
+            raise LearningError("That detector is already in use.")
+        say("Measuring the present model.")
+        comparison = Comparison(comparing.reference([], list(labelled.values()), clips), _present(in_use, say))
+        say("Checking your detector.")
+        model = adopting.describe(SiteModel.Kind.OWN, path, list(comparison.rows(detector)), timezone.now())
+        if model.did_worse and not even_if_worse:
+            adopting.refuse(model)
+        else:
+            adopting.adopt(model, path, in_use)
+    return model

@@ -1,0 +1,97 @@
+"""The administrator's page for the detector."""
+
+import hashlib
+import uuid
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from cameras.learning import adopting, examples, forgetting
+from cameras.learning.models import Example, SiteModel
+from residents import audit
+from residents.access import Request, admins_only
+from residents.models import Resident
+from residents.views.pages import confirm
+from vision import annotate, pictures
+from vision.detector import SHIPPED_HEADS
+from vision.types import Box
+
+_PICTURES_SHOWN = 12
+_MODELS_SHOWN = 10
+
+
+@admins_only
+def detector(request: Request) -> HttpResponse:
+    now = timezone.now()
+    forgetting.review(now)
+    usable, in_use = examples.usable(now), SiteModel.objects.standing().first()
+    waiting = [example for example in usable if example.awaits_check]
+    residents = Resident.objects.current(timezone.localdate())
+    context = {
+        "in_use": in_use,
+        "is_failing": in_use and in_use.is_failing(now),
+        "shipped_version": hashlib.sha256(SHIPPED_HEADS.read_bytes()).hexdigest()[:12],
+        "history": SiteModel.objects.all()[:_MODELS_SHOWN],
+        "falls": sum(example.label is True for example in usable),
+        "false_alarms": sum(example.label is False for example in usable),
+        "waiting": len(waiting),
+        "to_check": waiting[:_PICTURES_SHOWN],
+        "residents": residents.count(),
+        "agreed": residents.filter(consent_learning=True).count(),
+    }
+    return render(request, "learning/detector.html", context)
+
+
+def _usable(pk: uuid.UUID) -> Example:
+    for example in examples.usable(timezone.now()):
+        if example.pk == pk:
+            return example
+    raise Http404
+
+
+@admins_only
+def picture(request: Request, pk: uuid.UUID) -> HttpResponse:
+    example = _usable(pk)
+    if (image := examples.picture_of(example)) is None:
+        raise Http404
+    audit.record_in_room(request.user, "Viewed a picture", list(example.incident.occupants.all()), example.incident.pk)
+    return HttpResponse(pictures.to_jpeg(annotate.outlined(pictures.brighten(image), Box(*example.box))), "image/jpeg")
+
+
+@admins_only
+@require_POST
+@transaction.atomic
+def check(request: Request, pk: uuid.UUID) -> HttpResponse:
+    example = _usable(pk)
+    incident = example.incident
+    if not example.awaits_check:
+        messages.warning(request, "That picture no longer needs a check.")
+    elif "confirm" in request.POST:
+        Example.objects.filter(pk=pk).update(confirmed_at=timezone.now())
+        audit.record(request.user, "Confirmed a false alarm for learning", incident.resident_id, incident.pk)
+    elif "leave_out" in request.POST:
+        example.delete()
+        audit.record(request.user, "Left a picture out of learning", incident.resident_id, incident.pk)
+    return redirect(reverse("detector") + "#to-check")
+
+
+@admins_only
+def roll_back(request: Request, pk: int) -> HttpResponse:
+    model = get_object_or_404(SiteModel, pk=pk)
+    if "confirmed" not in request.POST:
+        before = SiteModel.objects.standing().filter(pk__lt=pk).first()
+        to = f"model {before.version}" if before else "the shipped model"
+        text = f"The cameras go back to {to} within a few seconds, and keep watching. Model {model.version} is deleted."
+        return confirm(request, "Roll the detector back?", text, "Roll back", reverse("detector"))
+    try:
+        adopting.roll_back(model, request.user, timezone.now())
+    except adopting.LearningError as error:
+        messages.warning(request, str(error))
+    else:
+        messages.success(request, "Rolled back.")
+    return redirect("detector")

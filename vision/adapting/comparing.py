@@ -1,0 +1,105 @@
+"""Whether a new model is no worse than those it would replace."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from vision.adapting import scenes
+from vision.adapting.scenes import Scene
+from vision.errors import DataError
+from vision.evaluation.clips import Clip
+from vision.evaluation.scoring import score_clip
+from vision.pipeline import Eyes
+from vision.settings import Settings
+
+RENDERED = 120
+PLANTED = 24
+_SEED = 7001
+"""Training draws its pictures from another."""
+_MAX_FADING = 0.03
+"""How far the mean floor score of people on the floor may sink, even if each is still caught."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One model on one group. Each case has a score; from the threshold up, it alerts."""
+
+    scores: tuple[float, ...]
+
+    @property
+    def alerts(self) -> tuple[bool, ...]:
+        return tuple(score >= Settings().floor_threshold for score in self.scores)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Cases that should all alert, or should all stay quiet."""
+
+    name: str
+    should_alert: bool
+    cases: Sequence[Scene] | Sequence[Clip]
+    is_real: bool = True
+    """No real fall may be lost, even for another that is gained."""
+
+    def tally(self, eyes: Eyes) -> Tally:
+        return Tally(tuple(_score(case, eyes) for case in self.cases))
+
+    def right(self, tally: Tally) -> int:
+        return tally.alerts.count(self.should_alert)
+
+    def is_worse(self, new: Tally, old: Tally) -> bool:
+        if self.right(new) < self.right(old):
+            return True
+        lost = any(before and not now for before, now in zip(old.alerts, new.alerts, strict=True))
+        faded = fmean(old.scores) - fmean(new.scores) > _MAX_FADING
+        return self.should_alert and (faded or (lost and self.is_real))
+
+
+def _score(case: Scene | Clip, eyes: Eyes) -> float:
+    if isinstance(case, Scene):
+        return case.score(eyes.look(case.image))
+    outcome = score_clip(case, eyes)
+    if outcome.failure:
+        raise DataError(f"The clip {case.name} cannot be used: {outcome.failure}")
+    return float(outcome.alert_at_s is not None)
+
+
+def reference(taught: Sequence[Scene], held_out: Sequence[Scene], clips: Sequence[Clip] = ()) -> list[Group]:
+    """What every installation has, then the home's own incidents, then the user's clips."""
+    drawn, own = scenes.rendered(_SEED, RENDERED), [*taught, *held_out]
+    planted = scenes.planted([scene for scene in own if not scene.on_floor], _SEED, PLANTED)
+    clips = [clip for clip in clips if not clip.recovers]
+    groups = [
+        Group("Drawn people on the floor, caught", True, [s for s in drawn if s.on_floor], is_real=False),
+        Group("Drawn rooms with nobody down, quiet", False, [s for s in drawn if not s.on_floor]),
+        Group("Falls drawn where the false alarms were, caught", True, planted, is_real=False),
+        Group("This home’s falls, learnt from, caught", True, [s for s in taught if s.on_floor]),
+        Group("This home’s falls, held out, caught", True, [s for s in held_out if s.on_floor]),
+        Group("This home’s false alarms, learnt from, quiet", False, [s for s in taught if not s.on_floor]),
+        Group("This home’s false alarms, held out, quiet", False, [s for s in held_out if not s.on_floor]),
+        Group("Your clips of falls, caught", True, [clip for clip in clips if clip.should_alert]),
+        Group("Your other clips, quiet", False, [clip for clip in clips if not clip.should_alert]),
+    ]
+    return [group for group in groups if group.cases]
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    total: int
+    right: list[tuple[str, int]]
+    """For each model by name, the new one last."""
+    is_worse: bool
+
+
+class Comparison:
+    """Measures the present models once, for any number of new ones."""
+
+    def __init__(self, groups: Sequence[Group], present: Mapping[str, Eyes]) -> None:
+        self._measured = [(group, {name: group.tally(eyes) for name, eyes in present.items()}) for group in groups]
+
+    def rows(self, eyes: Eyes) -> Iterator[Row]:
+        for group, present in self._measured:
+            new = group.tally(eyes)
+            right = [(name, group.right(tally)) for name, tally in (present | {"New": new}).items()]
+            yield Row(group.name, len(group.cases), right, any(group.is_worse(new, old) for old in present.values()))

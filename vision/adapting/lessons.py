@@ -1,0 +1,55 @@
+"""Turns scenes into the views that the detector would take of them, as features."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from vision import pictures
+from vision.adapting import scenes
+from vision.adapting.scenes import Scene
+from vision.backbone import Backbone
+from vision.types import WHOLE, Box
+
+RENDERED = 60
+PLANTED = 16
+_SEED = 7002
+_CLOSE_ZOOM_OUT = (1.7, 2.8)
+
+
+@dataclass(frozen=True)
+class View:
+    features: NDArray[np.float32]
+    box: Box
+    on_floor: bool
+
+
+@dataclass(frozen=True)
+class Course:
+    false_alarms: Sequence[View]
+    falls: Sequence[View]
+    """Confirmed by staff, or drawn where the false alarms were."""
+    unchanged: Sequence[View]
+    """Of other rooms, about which the heads are to say what the shipped ones say."""
+
+
+def _views(rng: Generator, scene: Scene, backbone: Backbone) -> Iterator[View]:
+    """The whole picture, and a closer look."""
+    height, width = scene.image.shape[:2]
+    close = pictures.surroundings(scene.box, scene.image, rng.uniform(*_CLOSE_ZOOM_OUT))
+    for region, size in ((WHOLE, pictures.whole_size(width, height)), (close, (pictures.CLOSE_PX,) * 2)):
+        picture = pictures.brighten(pictures.resize(pictures.cut(scene.image, region), *size))
+        yield View(backbone.features(picture), scene.box.seen_from(region), scene.on_floor)
+
+
+def course(taught: Sequence[Scene], backbone: Backbone) -> Course:
+    rng = np.random.default_rng(_SEED)
+
+    def views(of: Sequence[Scene]) -> list[View]:
+        return [view for scene in of for view in _views(rng, scene, backbone)]
+
+    false_alarms = [scene for scene in taught if not scene.on_floor]
+    falls = [scene for scene in taught if scene.on_floor] + scenes.planted(false_alarms, _SEED, PLANTED)
+    return Course(views(false_alarms), views(falls), views(scenes.rendered(_SEED, RENDERED)))
