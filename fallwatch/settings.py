@@ -25,7 +25,7 @@ def _shared(name: str) -> str:
     return "" if home.is_demo() else os.environ.get(name, "").strip()
 
 
-BASE_DIR = Path(__file__).resolve().parent.parent
+BASE_DIR = home.pages()
 HOME = home.folder()
 DEMO = home.is_demo()
 SECRET_KEY = home.key("secret", lambda: secrets.token_urlsafe(50))
@@ -85,6 +85,7 @@ INSTALLED_APPS = [
     "residents",
     "alerts",
     "cameras",
+    "cameras.learning",
     "risk",
     "fallwatch.portal",
 ]
