@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from fallwatch.keeping import KeepingError
 from vision.errors import VisionError
 
 
@@ -14,7 +15,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except VisionError as error:
+        except (KeepingError, VisionError) as error:
             raise click.ClickException(str(error)) from error
 
 

@@ -1,0 +1,131 @@
+"""Commands that keep a site safe and running."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fallwatch.cli.serving import serve
+from fallwatch.cli.starting import start_django
+from fallwatch.keeping import KeepingError
+
+if TYPE_CHECKING:
+    from fallwatch.keeping.archive import Manifest
+
+
+@contextmanager
+def _reporting_faults(what: str) -> Iterator[None]:
+    from botocore.exceptions import BotoCoreError, ClientError
+    from django.db import DatabaseError
+
+    try:
+        yield
+    except (OSError, DatabaseError, BotoCoreError, ClientError) as error:
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise KeepingError(f"{what} failed: {reason}. `fallwatch doctor` may say why.") from error
+
+
+def _warn_of_lost_files(manifest: "Manifest") -> None:
+    if lost := manifest.lost_files:
+        click.echo(
+            f"Warning: the backup lacks {len(lost):,} of the files that its database names, such as {lost[0]}. "
+            "They were not in the media storage.",
+            err=True,
+        )
+
+
+@click.command()
+@click.argument("destination", type=click.Path(path_type=Path, allow_dash=True, readable=False))
+@click.option("--keep", type=click.IntRange(1), metavar="N", help="Then delete all but the folder's newest N backups.")
+def backup(destination: Path, keep: int | None) -> None:
+    """Copy the database, media and keys into one file, while Fallwatch runs.
+
+    DESTINATION is a folder, a new .zip file, or - for standard output.
+    """
+    is_piped = str(destination) == "-"
+    if keep and (is_piped or not destination.is_dir()):
+        raise click.UsageError("With --keep, the destination must be a folder that exists.")
+    if is_piped and sys.stdout.isatty():
+        raise click.UsageError("Send the output to a file or to another program.")
+    start_django()
+    from django.utils import timezone
+
+    from fallwatch.keeping import backup, engines
+
+    with _reporting_faults("The backup"):
+        path = destination if is_piped else backup.choose_path(destination, timezone.now())
+        manifest = backup.write(sys.stdout.buffer) if is_piped else backup.save(path)
+        backup.note(manifest)
+        if keep:
+            backup.prune(path, keep)
+    _warn_of_lost_files(manifest)
+    target = "standard output" if is_piped else path
+    click.echo(f"Backed up {engines.current()} to {target}: {manifest.contents}.", err=is_piped)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Delete the site that is here, and put the backup in its place.")
+@click.option("--check", is_flag=True, help="Only check that the backup is whole, and that this release can open it.")
+def restore(file: Path, replace: bool, check: bool) -> None:
+    """Put a backup into this installation's database and media storage. Stop Fallwatch first."""
+    start_django()
+    from fallwatch.keeping import archive, engines, restore
+
+    with _reporting_faults("The restore"), archive.reading(file) as opened:
+        if check:
+            restore.shape_of(opened)
+        else:
+            restore.restore(opened, replace=replace)
+    manifest = opened.manifest
+    _warn_of_lost_files(manifest)
+    result = "is whole" if check else f"is now in {engines.current()}"
+    click.echo(f"The backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC {result}: {manifest.contents}.")
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+def doctor(as_json: bool) -> None:
+    """Check this installation, and say how to mend what is wrong."""
+    from fallwatch.keeping.doctor import computer, examine
+    from fallwatch.keeping.doctor.findings import Level, fault
+
+    try:
+        start_django()
+    except click.ClickException as error:
+        mend = "Correct Fallwatch's variables, and run this as the user who runs Fallwatch."
+        findings = [*computer.system(), fault("Settings", error.message, mend)]
+    else:
+        findings = examine.everything()
+    if as_json:
+        click.echo(json.dumps([asdict(finding) for finding in findings]))
+    else:
+        colours = {Level.OK: "green", Level.WARNING: "yellow", Level.FAULT: "red"}
+        for finding in findings:
+            click.echo(f"{click.style(f'{finding.level:8}', colours[finding.level])}{finding.part}: {finding.text}")
+            if finding.mend:
+                click.echo(f"{'':8}-> {finding.mend}")
+    raise SystemExit(int(any(finding.level is Level.FAULT for finding in findings)))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("serve_options", nargs=-1, type=click.UNPROCESSED)
+@click.option("--remove", is_flag=True, help="Stop Fallwatch, and no longer start it.")
+def autostart(serve_options: tuple[str, ...], remove: bool) -> None:
+    """Run `fallwatch serve` now, at every boot, and again whenever it stops. It takes serve's options."""
+    from fallwatch.keeping import autostart
+
+    # A mistyped option must show now, and not as a server that never starts.
+    serve.make_context("fallwatch serve", list(serve_options))
+    try:
+        click.echo(autostart.remove() if remove else autostart.install(serve_options))
+    except OSError as error:
+        raise KeepingError(f"The start at boot could not be changed: {error}") from error
+
+
+COMMANDS = [backup, restore, doctor, autostart]

@@ -1,0 +1,34 @@
+"""Runs the checks in order, leaving out those that an earlier fault makes impossible."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+
+from fallwatch.keeping.doctor import computer, data, watching
+from fallwatch.keeping.doctor.findings import Finding, Findings, Level, fault, warning
+
+
+def _run(*checks: Callable[[], Findings]) -> list[Finding]:
+    findings: list[Finding] = []
+    for check in checks:
+        try:
+            findings.extend(check())
+        except Exception as error:  # On a broken installation anything may fail, and the other checks still help.
+            part = check.__name__.replace("_", " ").capitalize()
+            text = f"It could not be checked ({type(error).__name__}: {error})."
+            findings.append(fault(part, text, "Mend the other faults, and run this again."))
+    return findings
+
+
+def everything() -> list[Finding]:
+    # Several nodes are started by Compose or by systemd, perhaps on another computer.
+    alone = [] if settings.REDIS_URL else [computer.boot]
+    findings = _run(computer.system, computer.pages, computer.detector, computer.laptop, *alone, computer.data_folder)
+    findings += _run(data.storage, data.queue)
+    for prerequisite in (data.database, data.secrets):
+        findings += (found := _run(prerequisite))
+        if any(finding.level is Level.FAULT for finding in found):
+            return [*findings, warning("Site", "Cameras and alerts were not checked.", "Mend the fault above first.")]
+    return findings + _run(
+        data.named_files, data.clock, data.backups, watching.server, watching.deliveries, watching.set_up
+    )
