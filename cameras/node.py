@@ -130,8 +130,7 @@ class Node:
         is_new_source = post is None or post.watcher.orders.source != current.source
         if post is None:
             presence = Presence(**{name: getattr(camera, name) for name in Presence().columns()})
-            watcher = Watcher(camera.pk, current, presence, self.scheduler)
-            watcher.reporter = self.reporter
+            watcher = Watcher(camera.pk, current, presence, self.scheduler, self.reporter)
             post = self._posts[camera.pk] = _Post(watcher, spawn(watcher.run()))
         post.watcher.direct(current)
         if is_new_source:

@@ -1,17 +1,19 @@
 """Every look, from every camera, waits its turn here and runs off the event loop."""
 
-import itertools
 import logging
 import math
-import os
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from enum import Enum
-from queue import PriorityQueue
+from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, TypeVar
 
+import joblib
+
+from cameras import pacing
+from cameras.turns import Priority, Turns
 from vision.detector import Detector
 from vision.errors import ModelError
 from vision.types import Image, Person
@@ -21,32 +23,46 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 _STALLED_AFTER_S = 10
 _RELOAD_EVERY_S = 60
+_MAX_THREADS = 8
 
 
-class Priority(Enum):
-    """Seconds added to the time of asking. Waiting makes up for them, so no camera starves."""
+def cores() -> int:
+    """Those that this process may use. A container's limit counts."""
+    return int(joblib.cpu_count())
 
-    SUSPECTED_FALL = 0.0
-    CAMERA = 1.0
-    BACKGROUND = 30.0
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    work: Callable[[], Any]
+    priority: Priority
+    asked_at_s: float
+    future: Future[Any]
 
 
 class Scheduler:
     def __init__(self, load: Callable[[], Detector] = Detector) -> None:
+        self.pace = pacing.Pace()
+        self.cameras = 0
+        """Watchers count themselves in and out."""
         self._load = load
         self._detector: Detector | None = None
         self._load_error = ""
         self._loaded_at_s = -math.inf
         self._load_lock = threading.Lock()
-        self._jobs: PriorityQueue[tuple[float, int, Callable[[], Any], Future[Any]]] = PriorityQueue()
-        self._numbers = itertools.count()
-        self._busy_since_s: dict[int, float] = {}
         self._look_error = ""
+        self._changed = threading.Condition()
+        self._turns: Turns[_Job] = Turns()
+        self._busy_since_s: dict[_Job, float] = {}
+        self._period_began_s = time.monotonic()
+        self._busy_s = 0.0
+        self._waits_s: list[float] = []
 
-    def start(self, threads: int = min(os.cpu_count() or 1, 8)) -> None:
+    def start(self, threads: int | None = None) -> None:
         self.load()
+        threads = threads or min(cores(), _MAX_THREADS)
         for number in range(threads):
             threading.Thread(target=self._work, name=f"looks-{number}", daemon=True).start()
+        threading.Thread(target=self._keep_pace, args=(threads, cores()), name="pace", daemon=True).start()
 
     def load(self) -> Detector | None:
         """A missing model is tried again each minute, and the rest of the server runs meanwhile."""
@@ -62,6 +78,15 @@ class Scheduler:
                 self._load_lock.release()
         return self._detector
 
+    def use(self, detector: Detector) -> None:
+        """Looks that have begun finish with the detector from before."""
+        self._detector = detector
+
+    @property
+    def notice(self) -> str:
+        """For administrators, while looks are thinned. Empty otherwise."""
+        return self.pace.notice(self.cameras)
+
     @property
     def model_version(self) -> str:
         return self._detector.version if self._detector else ""
@@ -75,12 +100,12 @@ class Scheduler:
             return "The detector has stalled."
         return self._look_error
 
-    def look(self, image: Image) -> list[Person]:
+    def look(self, image: Image, *more: Any, **named: Any) -> list[Person]:
         """For jobs, which already run on the scheduler's threads."""
         if self._detector is None:
             raise ModelError(self.fault)
         try:
-            people = self._detector.look(image)
+            people = self._detector.look(image, *more, **named)
         except Exception as error:
             self._look_error = f"The detector failed ({type(error).__name__})."
             raise
@@ -89,21 +114,50 @@ class Scheduler:
 
     def submit(self, job: Callable[[], T], priority: Priority) -> Future[T]:
         future: Future[T] = Future()
-        self._jobs.put((time.monotonic() + priority.value, next(self._numbers), job, future))
+        with self._changed:
+            now_s = time.monotonic()
+            self._turns.add(_Job(job, priority, now_s, future), priority, now_s)
+            self._changed.notify()
         return future
 
     def _work(self) -> None:
         while True:
-            _, number, job, future = self._jobs.get()
-            if not future.set_running_or_notify_cancel():
-                continue
-            self._busy_since_s[number] = time.monotonic()
-            try:
-                future.set_result(job())
-            except Exception as error:
-                future.set_exception(error)
-            finally:
-                del self._busy_since_s[number]
+            with self._changed:
+                self._changed.wait_for(lambda: self._turns)
+                job = self._turns.take()
+                self._busy_since_s[job] = began_s = time.monotonic()
+                if job.priority is Priority.CAMERA:
+                    self._waits_s.append(began_s - job.asked_at_s)
+            _run(job)
+            with self._changed:
+                self._busy_s += self._spent_s(job, time.monotonic())
+                del self._busy_since_s[job]
+
+    def _spent_s(self, job: _Job, now_s: float) -> float:
+        """In this period. Background work takes only what is left over, so it is no reason to thin looks."""
+        if job.priority is Priority.BACKGROUND:
+            return 0.0
+        return now_s - max(self._busy_since_s[job], self._period_began_s)
+
+    def _keep_pace(self, threads: int, usable_cores: int) -> None:
+        while True:
+            cpu_before_s = time.process_time()
+            time.sleep(pacing.PERIOD_S)
+            with self._changed:
+                now_s = time.monotonic()
+                length_s, waits_s = now_s - self._period_began_s, self._waits_s
+                busy_s = self._busy_s + sum(self._spent_s(job, now_s) for job in self._busy_since_s)
+                self._period_began_s, self._busy_s, self._waits_s = now_s, 0.0, []
+            cpu_share = (time.process_time() - cpu_before_s) / length_s / usable_cores
+            self.pace.note(pacing.Period(busy_s / length_s / threads, cpu_share, fmean(waits_s or [0.0])))
+
+
+def _run(job: _Job) -> None:
+    if job.future.set_running_or_notify_cancel():
+        try:
+            job.future.set_result(job.work())
+        except Exception as error:
+            job.future.set_exception(error)
 
 
 class BackgroundEyes:
@@ -112,5 +166,5 @@ class BackgroundEyes:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
 
-    def look(self, image: Image) -> list[Person]:
-        return self._scheduler.submit(lambda: self._scheduler.look(image), Priority.BACKGROUND).result()
+    def look(self, image: Image, *more: Any, **named: Any) -> list[Person]:
+        return self._scheduler.submit(lambda: self._scheduler.look(image, *more, **named), Priority.BACKGROUND).result()

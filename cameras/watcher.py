@@ -14,15 +14,16 @@ import av
 from django.utils import timezone
 
 from cameras import clips, history, sightings, signals
-from cameras.background import in_database, spawn, until_stored
+from cameras.background import in_database
 from cameras.health import Health
 from cameras.models.camera import Status
 from cameras.orders import Orders
 from cameras.presence import Presence
-from cameras.scheduler import Priority, Scheduler
+from cameras.reporting import Reporter
+from cameras.scheduler import Scheduler
+from cameras.turns import Priority
 from vision.errors import ModelError
 from vision.frames import Frame
-from vision.persistence import Recovery
 from vision.pipeline import Look, Pipeline
 from vision.types import Person
 
@@ -37,7 +38,9 @@ def _wall_time(time_s: float) -> datetime:
 
 
 class Watcher:
-    def __init__(self, camera_id: uuid.UUID, orders: Orders, presence: Presence, scheduler: Scheduler) -> None:
+    def __init__(
+        self, camera_id: uuid.UUID, orders: Orders, presence: Presence, scheduler: Scheduler, reporter: Reporter
+    ) -> None:
         self.camera_id = camera_id
         self.orders = orders
         self.presence = presence
@@ -51,7 +54,11 @@ class Watcher:
         self._scheduler = scheduler
         self._pipeline = Pipeline(scheduler)
         self._history = history.History(orders.privacy)
-        self._unstored: dict[uuid.UUID, asyncio.Task[None]] = {}
+        self._reporter = reporter
+
+    @property
+    def is_deciding(self) -> bool:
+        return self._pipeline.is_deciding
 
     def direct(self, orders: Orders) -> None:
         if orders.privacy != self._history.privacy or not orders.permits.clips:
@@ -78,6 +85,13 @@ class Watcher:
         return status, {Status.OFFLINE: self.source_error, Status.STALLED: self._scheduler.fault}.get(status, "")
 
     async def run(self) -> None:
+        self._scheduler.cameras += 1
+        try:
+            await self._watch()
+        finally:
+            self._scheduler.cameras -= 1
+
+    async def _watch(self) -> None:
         handled, was_trial = None, self.orders.trial
         while True:
             await asyncio.sleep(_GLANCE_EVERY_S)
@@ -116,13 +130,13 @@ class Watcher:
         self.presence.update(look, self.orders.zones, at)
         signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)
         for recovery in look.recoveries:
-            spawn(self._report_recovery(recovery))
+            self._reporter.recovery(recovery.alert_id, _wall_time(recovery.up_at_s))
         for alert in look.alerts:
             down_at, version = _wall_time(alert.down_at_s), self._scheduler.model_version
             seen = sightings.Seen(
                 self.camera_id, alert, down_at, frame.image, look.people, version, self.alert_ids - {alert.id}
             )
-            self._unstored[alert.id] = spawn(self._report(seen))
+            self._reporter.alert(seen, self.orders)
 
     def _glance(self, frame: Frame, is_new: bool) -> bool:
         """The cheap work on each frame. True if it deserves a look."""
@@ -141,13 +155,3 @@ class Watcher:
         if time.monotonic() - frame.time_s > 0.5:
             frame = replace(frame, time_s=time.monotonic())
         return frame, self._pipeline.look(frame)
-
-    async def _report(self, seen: sightings.Seen) -> None:
-        await until_stored(lambda: sightings.report(seen, timezone.now()))
-        del self._unstored[seen.alert.id]
-
-    async def _report_recovery(self, recovery: Recovery) -> None:
-        up_at = _wall_time(recovery.up_at_s)
-        if its_alert := self._unstored.get(recovery.alert_id):
-            await its_alert
-        await until_stored(lambda: sightings.report_recovery(recovery.alert_id, up_at))

@@ -1,0 +1,71 @@
+import re
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cameras import pacing
+from cameras.pacing import Pace, Period
+from cameras.scheduler import Scheduler
+from cameras.turns import Priority, Turns
+from tests.support.needs import wait_for
+from vision.pipeline import LOOK_EVERY_S
+
+LOOK_S = 0.06
+
+
+@given(ordinary=st.integers(1, 80), suspected=st.integers(1, 30))
+def test_under_any_load_falls_get_every_other_turn_and_the_other_cameras_share_alike(ordinary, suspected):
+    turns, taken = Turns(), []
+    cameras = [(n, Priority.CAMERA if n < ordinary else Priority.SUSPECTED_FALL) for n in range(ordinary + suspected)]
+    for camera in cameras:
+        turns.add(camera, camera[1], 0)
+    for turn in range(1000):
+        taken.append(camera := turns.take())
+        turns.add(camera, camera[1], turn * LOOK_S)
+    assert taken[0][1] is Priority.SUSPECTED_FALL
+    assert all(Priority.SUSPECTED_FALL in (taken[n][1], taken[n + 1][1]) for n in range(999))
+    counts = [taken.count(camera) for camera in cameras[:ordinary]]
+    assert 0 < min(counts) >= max(counts) - 1
+
+
+def _carry(pace, cameras, periods=60):
+    """Two cores, and cameras that each ask for a look as soon as they may."""
+    for _ in range(periods):
+        round_s = cameras * LOOK_S / 2
+        busy = min(round_s / pace.look_every_s, 1)
+        pace.note(Period(busy, busy, max(round_s - pace.look_every_s, 0)))
+    return pace
+
+
+def test_cameras_that_fit_are_not_thinned():
+    pace = _carry(Pace(), 12)
+    assert (pace.look_every_s, pace.notice(12), pace.carries(12)) == (LOOK_EVERY_S, "", 14)
+
+
+@pytest.mark.parametrize("cameras", [24, 40, 200])
+def test_overload_thins_looks_and_names_a_number_of_cameras_that_does_fit(cameras):
+    pace = _carry(Pace(), cameras)
+    assert LOOK_EVERY_S < pace.look_every_s <= 3
+    carried = int(re.search(rf"about (\d+) of its {cameras} cameras", pace.notice(cameras))[1])
+    assert _carry(Pace(), carried + 1).look_every_s > LOOK_EVERY_S
+    assert (_carry(pace, carried - 3).look_every_s, pace.notice(carried - 3)) == (LOOK_EVERY_S, "")
+
+
+def test_a_short_rush_troubles_no_administrator():
+    pace = _carry(_carry(Pace(), 5), 30, periods=4)
+    assert pace.look_every_s > LOOK_EVERY_S
+    assert not pace.notice(30)
+
+
+@pytest.mark.parametrize(("priority", "thinned"), [(Priority.CAMERA, True), (Priority.BACKGROUND, False)])
+def test_the_scheduler_measures_its_own_load_and_leaves_out_background_work(monkeypatch, priority, thinned):
+    monkeypatch.setattr(pacing, "PERIOD_S", 0.03)
+    scheduler = Scheduler(object)
+    scheduler.cameras = 9
+    jobs = [scheduler.submit(lambda: time.sleep(0.02), priority) for _ in range(60)]
+    scheduler.start(threads=1)
+    jobs[-2].result(20)
+    assert ("of its 9 cameras" in scheduler.notice) is thinned
+    wait_for(lambda: scheduler.pace.look_every_s == LOOK_EVERY_S and not scheduler.notice)
