@@ -1,7 +1,9 @@
 """Commands that keep a site safe and running."""
 
 import json
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fallwatch import home
 from fallwatch.cli.serving import serve
 from fallwatch.cli.starting import start_django
 from fallwatch.keeping import KeepingError
@@ -28,6 +31,18 @@ def _reporting_faults(what: str) -> Iterator[None]:
     except (OSError, DatabaseError, BotoCoreError, ClientError) as error:
         reason = str(error).partition("\n")[0].rstrip(".")
         raise KeepingError(f"{what} failed: {reason}. `fallwatch doctor` may say why.") from error
+
+
+@contextmanager
+def _seekable(file: Path) -> Iterator[Path]:
+    """A backup is read twice, so one from a pipe waits in the data folder, which is private."""
+    if str(file) != "-":
+        yield file
+        return
+    with tempfile.NamedTemporaryFile(prefix="standard-input-", dir=home.folder()) as copy:
+        shutil.copyfileobj(sys.stdin.buffer, copy)
+        copy.flush()
+        yield Path(copy.name)
 
 
 def _warn_of_lost_files(manifest: "Manifest") -> None:
@@ -69,15 +84,18 @@ def backup(destination: Path, keep: int | None) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--replace", is_flag=True, help="Delete the site that is here, and put the backup in its place.")
 @click.option("--check", is_flag=True, help="Only check that the backup is whole, and that this release can open it.")
 def restore(file: Path, replace: bool, check: bool) -> None:
-    """Put a backup into this installation's database and media storage. Stop Fallwatch first."""
+    """Put a backup into this installation's database and media storage. Stop Fallwatch first.
+
+    FILE may be - for standard input.
+    """
     start_django()
     from fallwatch.keeping import archive, engines, restore
 
-    with _reporting_faults("The restore"), archive.reading(file) as opened:
+    with _reporting_faults("The restore"), _seekable(file) as path, archive.reading(path) as opened:
         if check:
             restore.shape_of(opened)
         else:
@@ -92,7 +110,7 @@ def restore(file: Path, replace: bool, check: bool) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def doctor(as_json: bool) -> None:
     """Check this installation, and say how to mend what is wrong."""
-    from fallwatch.keeping.doctor import computer, examine
+    from fallwatch.keeping.doctor import computer
     from fallwatch.keeping.doctor.findings import Level, fault
 
     try:
@@ -101,6 +119,8 @@ def doctor(as_json: bool) -> None:
         mend = "Correct Fallwatch's variables, and run this as the user who runs Fallwatch."
         findings = [*computer.system(), fault("Settings", error.message, mend)]
     else:
+        from fallwatch.keeping.doctor import examine
+
         findings = examine.everything()
     if as_json:
         click.echo(json.dumps([asdict(finding) for finding in findings]))

@@ -49,7 +49,7 @@ def _path() -> Path:
 
 def is_set_up() -> bool:
     """By `install`, or by the units in deploy/."""
-    if any(SYSTEMD.glob("*.wants/fallwatch*")):
+    if any(SYSTEMD.glob("*.wants/fallwatch[.@]*service")):
         return True
     return _path().exists() and (_is_mac() or (LINGERING / getpass.getuser()).exists())
 

@@ -55,7 +55,9 @@ def _hold_awake(stop: threading.Event) -> None:
     has_warned = False
     while not stop.is_set():
         with keep.running(on_fail="pass") as mode:
-            if not (mode.active or has_warned) and battery():
+            if mode.active:
+                logger.info("The computer is being kept awake.")
+            elif battery() and not has_warned:
                 logger.warning("This laptop cannot be kept awake yet. `fallwatch doctor` says how to stop it sleeping.")
                 has_warned = True
             # After a start at boot there is no desktop to ask until someone logs in.

@@ -68,8 +68,8 @@ def inside(folder, database_url="", bucket=""):
             ContentType.objects.clear_cache()
 
 
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
 
 
 def everything():

@@ -20,15 +20,18 @@ def _run(*checks: Callable[[], Findings]) -> list[Finding]:
     return findings
 
 
+def _has_fault(findings: list[Finding]) -> bool:
+    return any(finding.level is Level.FAULT for finding in findings)
+
+
 def everything() -> list[Finding]:
     # Several nodes are started by Compose or by systemd, perhaps on another computer.
     alone = [] if settings.REDIS_URL else [computer.boot]
     findings = _run(computer.system, computer.pages, computer.detector, computer.laptop, *alone, computer.data_folder)
-    findings += _run(data.storage, data.queue)
+    findings += _run(data.queue) + (storage := _run(data.storage))
     for prerequisite in (data.database, data.secrets):
         findings += (found := _run(prerequisite))
-        if any(finding.level is Level.FAULT for finding in found):
+        if _has_fault(found):
             return [*findings, warning("Site", "Cameras and alerts were not checked.", "Mend the fault above first.")]
-    return findings + _run(
-        data.named_files, data.clock, data.backups, watching.server, watching.deliveries, watching.set_up
-    )
+    findings += [] if _has_fault(storage) else _run(data.named_files)
+    return findings + _run(data.clock, data.backups, watching.server, watching.deliveries, watching.set_up)

@@ -29,10 +29,9 @@ def test_a_backup_is_private_and_keeps_secrets_encrypted(backup):
 def test_a_backup_can_be_piped(site, tmp_path):
     environment = {"FALLWATCH_HOME": site, "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
     result = subprocess.run([COMMAND, "backup", "-"], env=environment, capture_output=True, check=True)
-    (tmp_path / "piped.zip").write_bytes(result.stdout)
     with inside(tmp_path / "new"):
-        assert "is whole" in run("restore", "--check", tmp_path / "piped.zip").output
-    assert not (tmp_path / "new/fallwatch.sqlite3").exists()
+        assert "is whole" in run("restore", "--check", "-", stdin=result.stdout).output
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["keys"]
 
 
 def test_writers_go_on_and_the_backup_holds_one_moment(site, tmp_path, monkeypatch):
