@@ -3,25 +3,20 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
+
+from sheets.pages import NOT_UTF8, SEPARATORS, SheetError, cell_text, workbook
 
 MAX_BYTES = 5_000_000
 MAX_ROWS = 20_000
-_MAX_UNPACKED_BYTES = 50_000_000
 _MAX_COLUMNS = 200
 _MAX_TITLE_ROWS = 30
 
 Columns = Mapping[str, Collection[str]]
 """Each column's name, and the other headings that it goes by."""
 Grid = list[list[str]]
-
-
-class SheetError(Exception):
-    """The message is fit to show to a user."""
 
 
 @dataclass(frozen=True)
@@ -51,8 +46,8 @@ def _csv_grids(data: bytes) -> Iterator[Grid]:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise SheetError("The file is not UTF-8 text. Save it as “CSV UTF-8” or as xlsx.") from None
-    for delimiter in ",;\t|":
+        raise SheetError(NOT_UTF8) from None
+    for delimiter in SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         try:
             yield list(islice(reader, MAX_ROWS + 1))
@@ -60,25 +55,10 @@ def _csv_grids(data: bytes) -> Iterator[Grid]:
             raise SheetError(f"Line {reader.line_num} cannot be read as CSV: {error}.") from error
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat().removesuffix("T00:00:00")
-    return "" if value is None else str(value)
-
-
 def _xlsx_grids(data: bytes) -> list[Grid]:
-    import openpyxl
-
-    try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MAX_UNPACKED_BYTES:
-            raise SheetError("The workbook unpacks to more than 50 MB.")
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    with workbook(io.BytesIO(data)) as book:
         pages = (p.iter_rows(max_col=_MAX_COLUMNS, values_only=True) for p in book.worksheets[:10])
-        return [[list(map(_cell_text, row)) for row in islice(page, MAX_ROWS + 1)] for page in pages]
-    except SheetError:
-        raise
-    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl each raise their own.
-        raise SheetError("The file is damaged, or is not an xlsx workbook.") from error
+        return [[list(map(cell_text, row)) for row in islice(page, MAX_ROWS + 1)] for page in pages]
 
 
 def _rows(grid: Grid, header_index: int, names: Sequence[str | None]) -> list[Row]:

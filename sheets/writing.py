@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 
 
-def _cell(value: object) -> object:
+def inert(value: object) -> object:
     """Text that would run as a formula gets an apostrophe."""
     is_formula = isinstance(value, str) and (
         value.lstrip().startswith(("=", "+", "-", "@")) or value[:1] in ("\t", "\r")
@@ -16,5 +16,5 @@ def _cell(value: object) -> object:
 def write(rows: Iterable[Iterable[object]]) -> bytes:
     buffer = io.StringIO()
     # Quoted, so that a spreadsheet that splits on semicolons cannot start a new cell inside a text.
-    csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
     return buffer.getvalue().encode("utf-8-sig")

@@ -1,17 +1,165 @@
-"""Finds out what a file is, and hands it to its reader."""
+"""Finds out what a file is from its contents, and hands it to its reader."""
 
+import codecs
+import io
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import tzinfo
+from itertools import chain, islice
 from typing import IO
 
-from risk.feeds.types import FeedError, Options, Reading, Report
+from risk.feeds import apple, archives, days, fhir, headings, recordings, tables, trackers, withings
+from risk.feeds.records import Record, records, text_at
+from risk.feeds.source import Source
+from risk.feeds.types import FeedError, NoReadingsError, Options, Reading, Report
+from sheets import SheetError, pages
+
+_UNREADABLE = {
+    b"%PDF": "a PDF. Export the readings as CSV instead",
+    b"\xd0\xcf\x11\xe0": "an old xls workbook, or one with a password. Save it as xlsx or CSV",
+    b"SQLite format 3": "a database, as from Health Connect or ActiLife (.agd). Export the readings as CSV",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+_FOREIGN_ZIPS = {
+    "log.bin": "ActiGraph’s own .gt3x format. Export it from ActiLife as CSV",
+    "content.xml": "an OpenDocument sheet. Save it as xlsx or CSV",
+    "Index/Document.iwa": "a Numbers sheet. Export it as xlsx or CSV",
+}
+
+
+def _headings_in(cells: list[str]) -> int:
+    return sum(1 for cell in cells[:100] if headings.meaning(cell.strip())) + len(recordings.columns_in(cells))
+
+
+def _page(source: Source, page: pages.Page, owner: str = "") -> Iterator[Reading]:
+    if recording := recordings.find(page):
+        # These two load NumPy.
+        from risk.feeds import accelerometer, actigraph
+
+        return (accelerometer if recording.is_raw else actigraph).read(source, recording)
+    if any(withings.is_header(cells) for _, cells in islice(page.rows(), 30)):
+        return withings.read(source, page)
+    return tables.read(source, page, owner)
+
+
+def _workbook(source: Source) -> Iterator[Reading]:
+    tabs = [tab for tab in pages.workbook_pages(source.file) if any(tab.rows())]
+    if not tabs:
+        raise NoReadingsError("The workbook is empty.")
+    used = [tab for tab in tabs if tables.is_on(source, tab)] or tabs[:1]
+    for tab in tabs:
+        if tab not in used:
+            source.report.note(f"The tab “{tab.title}” has no table of readings.")
+        elif len(used) == 1:
+            yield from _page(source, tab)
+        else:
+            # Tabs that name nobody may each be one resident's, and must not be merged.
+            yield from _page(replace(source, within=f"Tab “{tab.title}”"), tab, owner=tab.title)
+
+
+def _flat_rows(source: Source) -> pages.Rows:
+    """Records such as Garmin's, as the rows of a table."""
+    header: list[str] = []
+    for number, record in enumerate(records(source.file), 1):
+        if (keys := sorted(record.fields)) != header and any(keys):
+            header = keys
+            yield number, header
+        if any(cells := [text_at(record.fields, key) for key in keys]):
+            yield number, cells
+
+
+def _json(source: Source) -> Iterator[Reading]:
+    rest = records(source.file)
+    opening: list[Record] = list(islice(rest, 3))
+    if not opening:
+        raise NoReadingsError("The JSON has no records.")
+    for is_theirs, reader in (
+        (fhir.is_fhir, fhir.read),
+        (trackers.is_fitbit, trackers.read_fitbit),
+        (trackers.is_google_fit, trackers.read_google_fit),
+    ):
+        if any(map(is_theirs, opening)):
+            return reader(source, chain(opening, rest))
+    page = pages.Page("", lambda: _flat_rows(source))
+    if not any(headings.meaning(key) for record in opening for key in record.fields):
+        raise NoReadingsError("The JSON is not FHIR, Fitbit or Google Fit, and its records lack a date and a reading.")
+    return tables.read(source, page, noun="Record")
+
+
+def _plain(source: Source) -> Iterator[Reading]:
+    head = source.head(4096).removeprefix(codecs.BOM_UTF8).lstrip()
+    if not head:
+        raise NoReadingsError("The file is empty.")
+    for start, what in _UNREADABLE.items():
+        if head.startswith(start):
+            raise FeedError(f"The file is {what}.")
+    try:
+        if re.match(rb"<[?!\w]", head):
+            yield from apple.read(source)
+        elif re.match(rb'\{\s*("|\}|$)|\[\s*([\[\]{"\d]|$)', head):
+            yield from _json(source)
+        else:
+            yield from _page(source, pages.csv_page(source.file, _headings_in))
+    except SheetError as error:
+        raise FeedError(str(error)) from error
+
+
+def _zipped(source: Source) -> Iterator[Reading]:
+    archive = archives.open_zip(source)
+    names = set(archive.namelist())
+    for name in names & _FOREIGN_ZIPS.keys():
+        raise FeedError(f"The file is {_FOREIGN_ZIPS[name]}.")
+    try:
+        yield from _workbook(source) if "xl/workbook.xml" in names else archives.read_zip(source, archive, _plain)
+    except SheetError as error:
+        raise FeedError(str(error)) from error
+
+
+def _any(source: Source) -> Iterator[Reading]:
+    start = source.head(4)
+    if start in (b"PK\x03\x04", b"PK\x05\x06"):
+        return _zipped(source)
+    return archives.read_gzip(source, _plain) if start.startswith(b"\x1f\x8b") else _plain(source)
+
+
+def _refusal(report: Report) -> FeedError:
+    more = report.refused_count - 5
+    return FeedError(" ".join(report.refused[:5]) + (f" And {more:,} more." if more > 0 else ""))
+
+
+def _nothing_left(report: Report) -> FeedError:
+    if report.refused:
+        return _refusal(report)
+    return NoReadingsError(" ".join(["The file has no readings of vital signs or activity.", *report.remarks()]))
 
 
 def read(file: IO[bytes], name: str, options: Options, report: Report) -> Iterator[Reading]:
     """Streams a seekable file's readings. A `FeedError` can come at any point, and voids those before it."""
-    raise FeedError("No reader knows this file.")
+    size, told = max(file.seek(0, io.SEEK_END), 1), 0.0
+
+    def tick() -> None:
+        nonlocal told
+        if options.progress and told + 0.002 <= (share := file.tell() / size) < 1:
+            options.progress(told := share)
+
+    source = Source(file, name, options, report, tick)
+    count = 0
+    for count, reading in enumerate(days.only_worn(days.without_repeats(_any(source), source), source), 1):
+        if count % 2000 == 0:
+            tick()
+        yield reading
+    if not count:
+        raise _nothing_left(report)
+    if options.progress:
+        options.progress(1.0)
 
 
 def read_fhir(body: bytes, zone: tzinfo) -> list[Reading]:
     """The readings of an Observation, a Bundle or NDJSON: all of them, or a `FeedError`."""
-    raise FeedError("No reader knows this file.")
+    source = Source(io.BytesIO(body), "", Options(zone), Report())
+    readings = list(days.only_worn(fhir.read(source, records(source.file)), source))
+    if source.report.refused or not readings:
+        raise _nothing_left(source.report)
+    return readings

@@ -1,0 +1,83 @@
+"""What holds for a day's activity as a whole: an unworn day is not rest, and two devices are not added."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date, tzinfo
+
+from risk.feeds.source import Source
+from risk.feeds.types import Kind, Reading, Span
+
+_ALL_DAY_MIN = 23 * 60
+_MAX_HELD_ZEROS = 100_000
+_REMEMBERED = 100_000
+
+
+def without_repeats(readings: Iterable[Reading], source: Source) -> Iterator[Reading]:
+    """Drops activity that is listed twice, which would otherwise be added to itself."""
+    recent: set[Reading] = set()
+    older: set[Reading] = set()
+    for reading in readings:
+        if reading.kind.adds_up:
+            if reading in recent or reading in older:
+                source.skip("activity that was listed twice")
+                continue
+            recent.add(reading)
+            if len(recent) > _REMEMBERED:
+                recent, older = set(), recent
+        yield reading
+
+
+def _looks_unworn(still: list[Reading]) -> bool:
+    """For a day with no sign of movement."""
+    return any(reading.kind is Kind.STEPS for reading in still) or not 0 < sum(r.value for r in still) < _ALL_DAY_MIN
+
+
+def only_worn(readings: Iterable[Reading], source: Source) -> Iterator[Reading]:
+    """Holds back a device's zeros and sitting time until it has seen some movement on that day."""
+    moved: set[tuple[str, str, date]] = set()
+    held: dict[tuple[str, str, date], list[Reading]] = defaultdict(list)
+    held_count = 0
+    for reading in readings:
+        if not reading.kind.adds_up or reading.device in source.wear_checked:
+            yield reading
+            continue
+        key = (reading.person, reading.device, reading.time.astimezone(source.options.zone).date())
+        if key in moved or (reading.value and reading.kind is not Kind.SITTING_MIN):
+            moved.add(key)
+            released = held.pop(key, [])
+            held_count -= len(released)
+            yield from (*released, reading)
+        elif reading.value or reading.span is Span.DAY or key not in held or held_count < _MAX_HELD_ZEROS:
+            held[key].append(reading)
+            held_count += 1
+    for still in held.values():
+        if _looks_unworn(still):
+            source.skip("days with no movement at all, when the device was probably not worn")
+        else:
+            yield from still
+
+
+class Tally:
+    """Which device's figures stand for each day: those of the one that saw most."""
+
+    def __init__(self, zone: tzinfo) -> None:
+        self._zone = zone
+        self._ids: dict[tuple[str, date, Kind, str, Span], int] = {}
+        self._totals: dict[int, float] = defaultdict(float)
+
+    def add(self, reading: Reading) -> int:
+        """A number for the total that the reading is part of, or 0 if it is part of none."""
+        if not reading.kind.adds_up:
+            return 0
+        key = (reading.person, reading.time.astimezone(self._zone).date(), reading.kind, reading.device, reading.span)
+        number = self._ids.setdefault(key, len(self._ids) + 1)
+        self._totals[number] += reading.value
+        return number
+
+    def outdone(self) -> set[int]:
+        """The totals that another device, or the same device's figure for the whole day, stands in place of."""
+        rivals = defaultdict(list)
+        for (person, day, kind, device, span), number in self._ids.items():
+            if span is Span.DAY or (person, day, kind, device, Span.DAY) not in self._ids:
+                rivals[person, day, kind].append(number)
+        return set(self._totals) - {max(numbers, key=self._totals.__getitem__) for numbers in rivals.values()}

@@ -1,0 +1,109 @@
+"""One file being read, and the checks that every value passes on its way out."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import IO
+
+from risk.feeds.types import AmbiguousDateOrderError, FeedError, Kind, Options, Reading, Report, Span
+from sheets import dates, times
+
+_PRESSURES = ((Kind.SYSTOLIC, Kind.DIASTOLIC), (Kind.STANDING_SYSTOLIC, Kind.STANDING_DIASTOLIC))
+_MAX_DISTINCT_DATES = 100_000
+
+
+@dataclass(frozen=True)
+class Source:
+    file: IO[bytes]
+    name: str
+    options: Options
+    report: Report
+    tick: Callable[[], None] = lambda: None
+    """Tells the caller how far the reading has got."""
+    within: str = ""
+    """Names the part of an archive or workbook, for messages."""
+    wear_checked: set[str] = field(default_factory=set)
+    """Devices whose readers have already left out the time when they were not worn."""
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name.replace("\\", "/")).stem
+
+    def head(self, size: int) -> bytes:
+        self.file.seek(0)
+        return self.file.read(size)
+
+    def found(self, format_name: str) -> None:
+        if format_name not in self.report.formats:
+            self.report.formats.append(format_name)
+
+    def refuse(self, where: str, why: object) -> None:
+        self.report.refuse(f"{self.within}, {where.lower()}" if self.within else where, str(why))
+
+    def skip(self, what: str) -> None:
+        self.report.skipped[what] += 1
+
+    def checked(
+        self,
+        where: str,
+        time: datetime,
+        values: Mapping[Kind, float],
+        device: str,
+        span: Span = Span.MOMENT,
+        person: str = "",
+    ) -> Iterator[Reading]:
+        """Readings for those of the values, taken together, that can be true."""
+        bad = {kind: why for kind, value in values.items() if (why := kind.objection(value))}
+        for high, low in _PRESSURES:
+            if high in values and low in values:
+                if why := bad.get(high) or bad.get(low):
+                    bad[high], bad[low] = why, ""
+                elif values[high] <= values[low]:
+                    bad[high], bad[low] = f"{values[high]:g}/{values[low]:g} is not possible: systolic is higher.", ""
+        for kind, value in values.items():
+            if kind not in bad:
+                part_of_day = kind.adds_up and span is Span.MOMENT
+                yield Reading(person[:200], time, kind, value, device[:100], Span.INTERVAL if part_of_day else span)
+            elif bad[kind]:
+                self.refuse(where, bad[kind])
+
+    def clock(self, cells: Callable[[], Iterable[str]], stated: dates.Order | None = None) -> times.Clock:
+        """`cells` gives all the file's dates. It is called only if one of them has an order to settle."""
+        return times.Clock(self.options.zone, _DateOrder(self, cells, stated).of)
+
+
+@dataclass
+class _DateOrder:
+    source: Source
+    cells: Callable[[], Iterable[str]]
+    stated: dates.Order | None
+    """By the file itself, as in a heading “Date (dd/mm/yyyy)”."""
+
+    def _distinct(self) -> list[str]:
+        texts: dict[str, None] = {}
+        for cell in self.cells():
+            if text := dates.numeric_part(times.day_text(cell)):
+                texts[text] = None
+            if len(texts) > _MAX_DISTINCT_DATES:
+                raise FeedError(f"The file has more than {_MAX_DISTINCT_DATES:,} different dates.")
+        return list(texts)
+
+    @cached_property
+    def _order(self) -> dates.Order | None:
+        texts, chosen = self._distinct(), self.source.options.date_order
+        if chosen and (text := dates.contradiction(texts, chosen)):
+            first = "day" if chosen == "dmy" else "month"
+            raise FeedError(f"“{text}” cannot have the {first} first. Choose the other date order, or correct it.")
+        if not chosen and self.stated and not dates.contradiction(texts, self.stated):
+            return self.stated
+        return chosen or dates.doubtful_order(texts)
+
+    def of(self, text: str) -> dates.Order | None:
+        order, proven = self._order, dates.proven_order(text)
+        if order is None and dates.is_ambiguous(text):
+            raise AmbiguousDateOrderError(text)
+        if order and proven and proven != order:
+            self.source.report.note("The file mixes day-first and month-first dates. Check the dates that were read.")
+        return proven or order

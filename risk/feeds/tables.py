@@ -1,0 +1,177 @@
+"""Any table of dated readings: a care home's own sheet, and most makers' CSV exports."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, timedelta, tzinfo
+
+from risk.feeds import cells as cell_values
+from risk.feeds import headings
+from risk.feeds.headings import Measure, Role
+from risk.feeds.layouts import Column, Layout, Tables
+from risk.feeds.source import Source
+from risk.feeds.types import FeedError, Kind, QuestionError, Reading, Span
+from sheets import times
+from sheets.pages import Page
+
+_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|(averages?|avg|mean|sum|min(imum)?|max(imum)?):?")
+# What oximeters write while they are off the finger.
+_NO_SIGNAL = {Kind.SPO2: (0, 127, 255, 65535), Kind.HEART_RATE: (0, 255, 511, 65535)}
+_WITHINGS_NAMES = re.compile(r"(?i)(aggregates|manual|raw)_|bp$")
+
+_Taken = tuple[str, str, int, bool]
+"""The day heading, round, seconds later and averaging that the values of a row share."""
+
+
+def _tables(source: Source) -> Tables:
+    # Google Fit names each day's file after the day, and gives only times inside.
+    return Tables(source.stem if re.fullmatch(r"\d{4}-\d\d-\d\d", source.stem) else "")
+
+
+def _date_cells(source: Source, page: Page) -> Iterator[str]:
+    tables = _tables(source)
+    for layout, _, cells in tables.data(page.rows()):
+        yield layout.cell(cells, Role.DATE) or layout.cell(cells, Role.TIME)
+        if Role.DATE not in layout.roles:
+            yield tables.titles.get(Role.DATE, "")
+            yield from (column.day for column in layout.columns if column.day)
+
+
+def _tidy_name(text: str) -> str:
+    """Spreadsheets turn 12 into 12.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", text).split()))
+
+
+class _Table:
+    def __init__(self, source: Source, page: Page, layout: Layout, noun: str) -> None:
+        if layout.clash:
+            raise FeedError(layout.clash)
+        self.source, self.layout, self._noun = source, layout, noun
+        self._clock = source.clock(lambda: _date_cells(source, page), layout.stated_order)
+        self._width = len(layout.header)
+        self._is_named = bool({Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME} & layout.roles.keys())
+        self._kind_in_name = headings.kind_in_name(source.stem)
+        kinds = {kind for column in layout.columns if column.measure for kind in column.measure.kinds}
+        self._is_oximeter = Kind.SPO2 in kinds and kinds <= _NO_SIGNAL.keys() and not self._is_named
+        self._device = layout.maker or self._maker_by_name()
+        in_utc = re.search(r"(?i)(?<![a-z])(utc|gmt)\b", layout.heading(Role.DATE) + layout.heading(Role.TIME))
+        self._zone = UTC if in_utc else None
+        source.found(self._device)
+        if ignored := layout.ignored:
+            source.report.note(f"Columns not used: {', '.join(heading[:40] for heading in ignored[:30])}.")
+
+    def _maker_by_name(self) -> str:
+        if "fitbit" in self.source.name.casefold():
+            return "Fitbit"
+        return "Withings" if _WITHINGS_NAMES.match(self.source.stem) else "Oximeter" if self._is_oximeter else "Sheet"
+
+    def readings(self, number: int, cells: list[str], titles: dict[Role, str], owner: str) -> Iterator[Reading]:
+        where = f"{self._noun} {number}"
+        if _SUMMARY.fullmatch(next(filter(None, cells))):
+            self.source.skip("rows of totals or averages")
+            return
+        try:
+            if any(cells[self._width :]):
+                raise ValueError("It has more cells than the header. Put quotes around text with a separator.")
+            groups = self._values(where, cells)
+            person = self._person(cells) if groups and self._is_named else _tidy_name(titles.get(Role.PERSON, owner))
+            device = self.layout.cell(cells, Role.DEVICE) or self._device
+            for (day, round_name, later_s, average), values in groups.items():
+                moment = self._moment(cells, day, titles.get(Role.DATE, ""), round_name)
+                time = moment.time + timedelta(seconds=later_s)
+                for whole_day, some in _by_span(values, average, moment.has_time):
+                    yield from self.source.checked(where, time, some, device, whole_day, person)
+        except ValueError as error:
+            self.source.refuse(where, error)
+
+    def _person(self, cells: list[str]) -> str:
+        whole, first, last = (self.layout.cell(cells, role) for role in (Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME))
+        heading = "".join(headings.words(self.layout.heading(Role.PERSON)))
+        if heading == "name" and last and not first and last not in whole:
+            first = whole
+        name = _tidy_name(f"{first} {last}" if (first and last) or not whole else whole)
+        if not any(map(str.isalnum, name)) or name.casefold() == "ditto":
+            raise ValueError("The resident’s name is missing.")
+        return f"Room {name}" if heading.startswith("room") and name == _tidy_name(whole) and name.isdigit() else name
+
+    def _moment(self, cells: list[str], day: str, titled_day: str, round_name: str) -> times.Moment:
+        day = day or self.layout.cell(cells, Role.DATE)
+        time = self.layout.cell(cells, Role.TIME)
+        time = "" if cell_values.is_blank(time) else time
+        if not day and Role.DATE not in self.layout.roles:
+            day, time = (time, "") if times.day_text(time) else (titled_day, time)
+        if time.casefold() in headings.ROUNDS or (round_name and not time):
+            round_name = time.casefold() or round_name
+            time = headings.ROUNDS[round_name]
+            self.source.report.note(f"“{round_name}” was taken as {time}.")
+        return self._clock.read(day, time, self._row_zone(cells))
+
+    def _row_zone(self, cells: list[str]) -> tzinfo | None:
+        name = self.layout.cell(cells, Role.ZONE)
+        return self._zone or (None if cell_values.is_blank(name) else times.zone_named(name))
+
+    def _values(self, where: str, cells: list[str]) -> dict[_Taken, dict[Kind, float]]:
+        groups: dict[_Taken, dict[Kind, float]] = defaultdict(dict)
+        standing = bool(headings.UPRIGHT.intersection(self.layout.cell(cells, Role.POSTURE).casefold().split()))
+        for column in self.layout.columns:
+            cell = cells[column.index] if column.index < len(cells) else ""
+            if cell_values.is_blank(cell) or not (measure := column.measure or self._measure(column, cell, cells)):
+                continue
+            try:
+                values = cell_values.values(cell, measure.standing() if standing else measure)
+            except ValueError as error:
+                self.source.refuse(where, error)
+                continue
+            for kind, value in values.items():
+                if self._is_oximeter and value in _NO_SIGNAL.get(kind, ()):
+                    self.source.skip("values from while the oximeter had no signal")
+                    continue
+                group = groups[column.day, measure.round, measure.later_s, measure.average]
+                group[kind] = round(value + group.get(kind, 0), 4) if kind.unit == "min" else value
+        return groups
+
+    def _measure(self, column: Column, cell: str, cells: list[str]) -> Measure | None:
+        """For a column that is headed only “value”, or with a day."""
+        unit = self.layout.cell(cells, Role.UNIT)
+        if Role.MEASURE in self.layout.roles:
+            name = self.layout.cell(cells, Role.MEASURE)
+            if not name:
+                raise ValueError("It does not say what was measured.")
+            found = headings.meaning(f"{name} ({unit})" if unit else name)
+            if not isinstance(found, Measure):
+                self.source.report.note(f"Rows of “{name[:40]}” were not used.")
+                return None
+            return replace(found, unit=unit) if not cell_values.is_blank(unit) else found
+        if cell_values.is_pair(cell):
+            return Measure(headings.PRESSURE, unit=unit)
+        if kind := self.source.options.kind or self._kind_in_name:
+            return Measure((kind,), unit=unit)
+        heading = self.layout.header[column.index]
+        raise QuestionError(f"Neither the header nor the file’s name says what the column “{heading}” holds.", "kind")
+
+
+def _by_span(values: dict[Kind, float], average: bool, has_time: bool) -> Iterator[tuple[Span, dict[Kind, float]]]:
+    if has_time:
+        yield Span.MOMENT, values
+        return
+    daily = {kind: v for kind, v in values.items() if average or kind.adds_up or kind is Kind.RESTING_HEART_RATE}
+    yield Span.MOMENT, {kind: value for kind, value in values.items() if kind not in daily}
+    yield Span.DAY, daily
+
+
+def read(source: Source, page: Page, owner: str = "", noun: str = "Row") -> Iterator[Reading]:
+    """`owner` is whom the page is about, if its rows and titles name nobody."""
+    tables, table = _tables(source), None
+    for layout, number, cells in tables.data(page.rows()):
+        if table is None or table.layout.header != layout.header:
+            table = _Table(source, page, layout, noun)
+        yield from table.readings(number, cells, tables.titles, owner)
+
+
+def is_on(source: Source, page: Page) -> bool:
+    try:
+        return any(_tables(source).data(page.rows()))
+    except FeedError:
+        return False

@@ -1,0 +1,221 @@
+from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from risk import feeds
+from risk.feeds import Kind, Span
+from tests.support.feeds import Outcome, workbook
+
+_AT = "2026-03-14 08:30"
+ROUND = sorted(
+    [
+        ("Alder", _AT, "systolic", 138),
+        ("Alder", _AT, "diastolic", 82),
+        ("Alder", _AT, "standing_systolic", 116),
+        ("Alder", _AT, "standing_diastolic", 70),
+        ("Alder", _AT, "temperature", 36.5),
+        ("Birch", _AT, "spo2", 94),
+    ]
+)
+LAYOUTS = {
+    "wide": "Resident,Date,Time,BP lying,BP standing,Temp,SpO2\nAlder,14/03/2026,08:30,138/82,116/70,36.5,\n"
+    "Birch,14/03/2026,8:30,refused,-,n/a,94%",
+    "abroad": "March round\n\nName;Date/time;Blood pressure (mmHg);Standing;Temp. °C;O2 sats\n"
+    "Alder;14.03.2026 08.30;138 / 82 mmHg;116\\70;36,5;\n;;;;;\nBirch;Sat 14.3.26 8.30am;;;;94 % RA\nTotal;;;;;94",
+    "long": f"person,time,kind,value,unit\nAlder,{_AT},Blood pressure,138/82,mmHg\nAlder,{_AT},standing_systolic,116,\n"
+    f"Alder,{_AT},Diastolic (standing),70,\nAlder,{_AT},Temperature,97.7,°F\nAlder,{_AT},Weight,61,kg\n"
+    f"Birch,{_AT},Oxygen saturation,0.94,",
+    "posture": f"Patient,Taken at,Position,Sys,Dia,Temp,Sats,O2\nAlder,{_AT},Lying,138,82,36.5,,\n"
+    f"Alder,{_AT},Standing,116,70,,,\nBirch,{_AT},,,,,94,2",
+    "two header rows": "Resident,Date,Time,Lying,,Standing,,Temp,SpO2\n,,,Sys,Dia,Sys,Dia,°F,%\n"
+    "Alder,14 Mar 2026,0830,138,82,116,70,97.7,\nBirch,14 Mar 2026,830,,,,,,94",
+    "blocks": f"Resident: Alder\nDate,BP,Standing BP,Temp\n{_AT},138/82,116/70,36.5\n\n"
+    f"Resident:,Birch\nDate,SpO2\n{_AT},94",
+    "date in the title": "Date:,14/03/2026\nName,Time,BP,Standing BP,Temp,SpO2\nAlder,08:30,138/82,116/70,36.5,\n"
+    "Birch,08:30,,,,94",
+    "days across": f"Resident,Measure,{_AT},2026-03-15 08:30\nAlder,BP,138/82,\nAlder,Standing BP,116/70,\n"
+    "Alder,Temp,36.5,\nBirch,SpO2,94,",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_of_a_round_gives_the_same_readings(layout):
+    outcome = Outcome(LAYOUTS[layout])
+    assert (outcome.rows, outcome.report.refused) == (ROUND, [])
+
+
+def test_a_workbook_with_a_tab_for_each_resident_keeps_them_apart():
+    header, day, clock = ["Date", "Time", "BP", "Standing BP", "Temp", "SpO2"], date(2026, 3, 14), time(8, 30)
+    tabs = {
+        "Notes": [["Ask the nurse"]],
+        "Alder": [["Observations"], [], header, [day, clock, "138/82", "116/70", 36.5]],
+        "Birch": [header, [day, clock, None, None, None, 0.94]],
+    }
+    assert Outcome(workbook(tabs), "round.xlsx").rows == ROUND
+
+
+def test_pressures_at_one_and_three_minutes_are_both_kept():
+    outcome = Outcome(f"Date,Lying BP,Standing BP 1 min,Standing BP (3 mins)\n{_AT},138/82,116/70,124/76")
+    standing = [(r.time.minute, r.value) for r in outcome.readings if r.kind is Kind.STANDING_SYSTOLIC]
+    assert standing == [(31, 116), (33, 124)]
+
+
+def test_morning_and_evening_columns_get_their_own_times():
+    outcome = Outcome("Date,AM pulse,Pulse (evening)\n2026-03-14,70,80")
+    assert [(r.time.hour, r.value) for r in outcome.readings] == [(8, 70), (19, 80)]
+    assert "taken as 08:00" in outcome.remarks
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Min heart rate (bpm)", "Pulse (min)", "HR max", "room temperature(°C)", "SpO2 target", "O2 (L/min)", "Step goal"],
+)
+def test_a_column_that_only_sounds_like_a_reading_is_reported_and_not_used(heading):
+    outcome = Outcome(f"Date,Sys,{heading}\n{_AT},138,60")
+    assert [reading.value for reading in outcome.readings] == [138]
+    assert heading in outcome.remarks
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (f"Birch,{_AT},1380/82,", "1380 is not possible for systolic"),
+        (f"Birch,{_AT},82/138,", "82/138 is not possible"),
+        (f"Birch,{_AT},138,", "not a pressure"),
+        (f"Birch,{_AT},,101", "101 is not possible for oxygen"),
+        (f"Birch,{_AT},,9O", "cannot be read as oxygen"),
+        (f"Birch,{_AT},,#VALUE!", "not a number"),
+        (f"Birch,{_AT},,94,5", "more cells"),
+        (f",{_AT},138/82,", "name is missing"),
+        ("Birch,,138/82,", "date is missing"),
+        ("Birch,2026-02-30,138/82,", "not a date"),
+        ("Birch,46095,138/82,", "day number"),
+    ],
+)
+def test_a_bad_value_is_refused_with_its_row(row, cause):
+    outcome = Outcome(f"Name,Date,BP,SpO2\n\nAlder,{_AT},138/82,95\n{row}")
+    assert {reading.person for reading in outcome.readings} == {"Alder"}
+    [message] = outcome.report.refused
+    assert message.startswith("Row 4: ")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("text", "lack"),
+    [
+        ("", "empty"),
+        ("Name,BP\nAlder,138/82", "no date column"),
+        ("Date,Weight\n2026-03-14,61", "lacks a column of readings.*Weight"),
+        ("Date,BP\n", "no rows"),
+        ("a,b\n1,2", "No header"),
+        (f"Date,Pulse,Heart rate\n{_AT},60,70", "both mean pulse"),
+        (f'Date,Pulse,Notes\n{_AT},60,"dizzy\n{_AT},70,', "Row 2.*quotation"),
+        (f"Date,Pulse\n{_AT},600", "Row 2: 600 is not possible"),
+        (f"Date,Pulse\n{_AT},60".encode("utf-16"), "UTF-8"),
+        (b"%PDF-1.7", "PDF"),
+    ],
+)
+def test_a_file_that_lacks_something_says_what(text, lack):
+    with pytest.raises(feeds.FeedError, match=lack):
+        Outcome(text)
+
+
+def _days(*texts, heading="Date", **options):
+    outcome = Outcome("\n".join([f"{heading},Pulse", *(f"{text},70" for text in texts)]), **options)
+    return [f"{reading.time:%d %b}" for reading in outcome.readings]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["01/03/2026", "02/03/2026", "03/03/2026"],
+        ["Mon 02/03/2026"],
+        ["08:30 02/03/2026"],
+        ["02 03 2026"],
+        ["13/03/2026", "03/14/2026", "05/03/2026"],
+        ["3/25/2026", "02-03-2026"],
+    ],
+)
+def test_an_ambiguous_date_order_is_asked_about(texts):
+    with pytest.raises(feeds.AmbiguousDateOrderError):
+        _days(*texts)
+
+
+def test_the_order_comes_from_the_user_a_later_row_or_the_heading():
+    assert _days("02/03/2026", date_order="mdy") == ["03 Feb"]
+    assert _days("02/03/2026", "25/03/2026") == ["02 Mar", "25 Mar"]
+    assert _days("02/03/2026", heading="Date (dd/mm/yyyy)") == ["02 Mar"]
+
+
+def test_a_column_half_respelled_by_a_spreadsheet_is_settled_by_its_run_of_days():
+    assert _days("11-04-2016", "12-04-2016", "4/13/2016") == ["11 Apr", "12 Apr", "13 Apr"]
+    assert _days("04-11-2016", "04-12-2016", "4/13/2016") == ["11 Apr", "12 Apr", "13 Apr"]
+
+
+def test_an_answer_that_the_file_disproves_is_refused():
+    with pytest.raises(feeds.FeedError, match="25/03/2026"):
+        _days("02/03/2026", "25/03/2026", date_order="mdy")
+
+
+def test_a_time_is_in_its_own_zone_or_else_the_sites():
+    text = "Date,Timezone,Pulse\n2026-07-01 08:00,,70\n2026-07-01 08:00,Asia/Tokyo,70\n2026-07-01T08:00:00-04:00,,70"
+    readings = Outcome(text, zone=ZoneInfo("Europe/London")).readings
+    assert [reading.time.astimezone(UTC).hour for reading in readings] == [7, 23, 12]
+
+
+def test_a_bare_value_column_is_asked_about_unless_the_name_says():
+    text = "date,value\n2026-03-14,95"
+    assert Outcome(text, "manual_spo2 (1).csv").values("spo2") == [95]
+    assert Outcome(text, "x.csv", kind=Kind.STEPS).values("steps") == [95]
+    with pytest.raises(feeds.QuestionError) as raised:
+        Outcome(text, "aggregates_distance.csv")
+    assert raised.value.needs == ("kind",)
+
+
+def test_fitbits_own_report_is_read_among_its_other_tables():
+    outcome = Outcome(
+        'Body\nDate,Weight,BMI\n"2026-03-14","61","22"\n\nActivities\n'
+        "Date,Steps,Minutes Sedentary,Minutes Lightly Active,Minutes Very Active\n"
+        '"2026-03-14","3,162","1,218","100","5"\n"2026-03-15","0","1,440","0","0"\n\n'
+        'Sleep\nStart Time,End Time,Minutes Asleep\n"2026-03-14 11:00PM","2026-03-15 6:00AM","400"'
+    )
+    assert {r.kind.value: r.value for r in outcome.readings} == {"steps": 3162, "sitting_min": 1218, "walking_min": 105}
+    assert {(r.device, r.span) for r in outcome.readings} == {("Fitbit", Span.DAY)}
+    assert "not worn (1)" in outcome.remarks
+    assert not outcome.report.refused
+
+
+def test_a_google_fit_day_takes_its_date_from_the_files_name():
+    text = "Start time,End time,Step count\n08:15:00.000-07:00,08:30:00.000-07:00,120"
+    [reading] = Outcome(text, "2026-03-14.csv").readings
+    assert (reading.time, reading.span) == (datetime(2026, 3, 14, 15, 15, tzinfo=UTC), Span.INTERVAL)
+
+
+def test_an_oximeter_off_the_finger_gives_no_reading():
+    outcome = Outcome(
+        'Time,SpO2(%),Pulse Rate(bpm),Motion,\n"11:20:29PM Jun 19, 2026",97,60,0,\n"11:20:33PM Jun 19, 2026",255,65535,0,'
+    )
+    assert outcome.rows == [("", "2026-06-19 23:20", "heart_rate", 60), ("", "2026-06-19 23:20", "spo2", 97)]
+    assert not outcome.report.refused
+
+
+def test_a_withings_series_is_spread_over_its_durations():
+    outcome = Outcome('start,duration,value\n2026-03-14T08:30:00+01:00,"[60,60]","[71,73]"', "raw_hr_hr.csv")
+    assert [(r.time.minute, r.kind, r.value) for r in outcome.readings] == [
+        (30, "heart_rate", 71),
+        (31, "heart_rate", 73),
+    ]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.sampled_from(sorted(LAYOUTS.values())), st.integers(0, 300), st.text(',;"\n/:.- 019eTZ+²٣é', max_size=12))
+def test_a_damaged_sheet_gives_possible_readings_or_a_message(text, at, damage):
+    try:
+        readings = Outcome(text[:at] + damage + text[at + 2 :]).readings
+    except feeds.FeedError as error:
+        readings, message = [], str(error)
+    assert readings or message
+    assert all(reading.time.tzinfo and not reading.kind.objection(reading.value) for reading in readings)
