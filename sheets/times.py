@@ -21,7 +21,7 @@ _TIME = re.compile(
 )
 # 8.30, 8h30, 0830 and 8pm are times only in a cell of their own, or after a whole date.
 _LOOSE_TIME = re.compile(
-    r"(?i)(^|^\S+[./-]\S+[./-]\d+,?\s+|\s\d{4},?\s+)(\d{1,2})"
+    r"(?i)(^(?![\d.]{6,}$)|\w[./-]\w+[./-]\d+,?\s+|\s\d{4},?\s+)(\d{1,2})"
     r"(?:[.h]?(\d\d)(?:\.(\d\d))?|(?=\s*[ap]\.?m))(\s*(?:[ap]\.?m\.?|hrs?|h|uhr)?)$"
 )
 _YEARS = range(1900, 2300)

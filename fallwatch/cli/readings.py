@@ -1,5 +1,6 @@
 """Prints what a health export holds, storing nothing."""
 
+import sys
 import tempfile
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
@@ -71,7 +72,7 @@ def _print(
             spool.write(f"{tally.add(reading)} {_line(reading, shown_in, details)}\n".encode(errors="replace"))
         outdone = set() if details else tally.outdone()
         spool.seek(0)
-        out = click.get_binary_stream("stdout")
+        out = sys.stdout.buffer
         out.write(",".join([*_HEADER, *(["device", "span"] if details else [])]).encode() + b"\n")
         for line in spool:
             total, _, text = line.partition(b" ")

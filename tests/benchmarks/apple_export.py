@@ -33,7 +33,8 @@ def write(file, size_bytes):
             at = f"{time.isoformat(' ')[:17]}{second:02} +0000"
             lines.append(
                 f' <Record type="HKQuantityTypeIdentifier{name}" sourceName="Sample Watch" device="{_DEVICE}" '
-                f'unit="{unit}" creationDate="{at}" startDate="{at}" endDate="{at}" value="{chance.randint(low, high)}"/>\n'
+                f'unit="{unit}" creationDate="{at}" startDate="{at}" endDate="{at}" '
+                f'value="{chance.randint(low, high)}"/>\n'
             )
             readings += unit != "kcal"
         written += file.write("".join(lines).encode())

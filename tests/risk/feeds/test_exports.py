@@ -37,7 +37,7 @@ def test_an_apple_zip_gives_each_record_once_with_progress():
         "__MACOSX/._export.xml": b"\0\5\xff",
     }
     shares = []
-    outcome = Outcome(zipped(members), "export.zip", progress=shares.append)
+    outcome = Outcome(zipped(members, zipfile.ZIP_STORED), "export.zip", progress=shares.append)
     assert (len(outcome.readings), outcome.report.refused) == (9000, [])
     assert len(shares) > 3
     assert shares == sorted(shares)

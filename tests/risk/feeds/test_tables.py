@@ -196,7 +196,8 @@ def test_a_google_fit_day_takes_its_date_from_the_files_name():
 
 def test_an_oximeter_off_the_finger_gives_no_reading():
     outcome = Outcome(
-        'Time,SpO2(%),Pulse Rate(bpm),Motion,\n"11:20:29PM Jun 19, 2026",97,60,0,\n"11:20:33PM Jun 19, 2026",255,65535,0,'
+        'Time,SpO2(%),Pulse Rate(bpm),Motion,\n"11:20:29PM Jun 19, 2026",97,60,0,\n'
+        '"11:20:33PM Jun 19, 2026",255,65535,0,'
     )
     assert outcome.rows == [("", "2026-06-19 23:20", "heart_rate", 60), ("", "2026-06-19 23:20", "spo2", 97)]
     assert not outcome.report.refused
