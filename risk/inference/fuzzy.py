@@ -1,0 +1,132 @@
+"""Fuzzy inference over vital signs. The memberships and rules are in rules.toml.
+
+Every membership only grows away from the normal range, and rules combine by minimum and maximum,
+so a worse reading can never give a milder level.
+"""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from risk.inference.bands import Level
+
+RULES_FILE = Path(__file__).with_name("rules.toml")
+_HOLDS = 0.5
+
+
+class Range(NamedTuple):
+    """One sign over a day. Only a device that reads all day long has `low` and `high` inside the extremes."""
+
+    lowest: float
+    low: float
+    middle: float
+    high: float
+    highest: float
+
+    @classmethod
+    def at(cls, value: float) -> "Range":
+        return cls(value, value, value, value, value)
+
+
+class Sign(NamedTuple):
+    label: str
+    unit: str
+    axis: tuple[int, int]
+
+    def amount(self, value: float) -> str:
+        return f"{round(value, 1):g}{' ' * self.unit.isalpha()}{self.unit}"
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    sign: str
+    side: str
+    word: str
+    at: float
+    width: float
+    topic: str
+
+    def __str__(self) -> str:
+        return f"{SIGNS[self.sign].label} {self.word}"
+
+    @property
+    def limit(self) -> str:
+        return f"{SIGNS[self.sign].amount(self.at)} or {'less' if self.side == 'low' else 'more'}"
+
+    def beyond(self, value: float) -> float:
+        return self.at - value if self.side == "low" else value - self.at
+
+    def membership(self, value: float) -> float:
+        return min(max(_HOLDS + self.beyond(value) / self.width, 0.0), 1.0)
+
+    def pick(self, values: Range, level: Level) -> float:
+        """An emergency is judged on the extremes, so it cannot be averaged away."""
+        if level is Level.EMERGENCY:
+            return values.lowest if self.side == "low" else values.highest
+        return values.low if self.side == "low" else values.high
+
+
+class Rule(NamedTuple):
+    level: Level
+    terms: tuple[str, ...]
+
+
+class Finding(NamedTuple):
+    level: Level
+    term: Term
+    value: float
+
+    def __str__(self) -> str:
+        return f"{self.term}: {SIGNS[self.term.sign].amount(self.value)}"
+
+
+class Verdict(NamedTuple):
+    level: Level
+    severity: float
+    """From 0 to 1."""
+    findings: list[Finding]
+    """The worst first, and one for each side of a sign."""
+
+
+_DATA = tomllib.loads(RULES_FILE.read_text("utf-8"))
+SIGNS = {name: Sign(**fields) for name, fields in _DATA["signs"].items()}
+TERMS = {name: Term(name, **fields) for name, fields in _DATA["terms"].items()}
+RULES = [Rule(level, tuple(terms)) for level in reversed(Level) for terms in _DATA["rules"].get(level.name.lower(), [])]
+LOW_OXYGEN_TARGET: dict[str, float] = _DATA["low_oxygen_target"]
+
+
+def terms_with(overrides: Mapping[str, float]) -> dict[str, Term]:
+    return TERMS | {name: replace(TERMS[name], at=at) for name, at in overrides.items() if name in TERMS}
+
+
+def out_of_order(terms: Mapping[str, Term]) -> list[tuple[Term, Term]]:
+    """Neighbouring terms of one sign whose cut-offs have met or crossed."""
+    wrong = []
+    for sign in SIGNS:
+        own = [term for term in terms.values() if term.sign == sign]
+        ascending = [t for t in reversed(own) if t.side == "low"] + [t for t in own if t.side == "high"]
+        wrong += [(below, above) for below, above in pairwise(ascending) if below.at >= above.at]
+    return wrong
+
+
+def judge(signs: Mapping[str, Range], terms: Mapping[str, Term] = TERMS) -> Verdict:
+    """A sign that was not measured sets off no rule."""
+    at_least = [0.0] * len(Level)
+    findings: dict[tuple[str, str], Finding] = {}
+    for level, names in RULES:
+        strength = 1.0
+        for name in names:
+            term = terms[name]
+            values = signs.get(term.sign)
+            if not (strength := min(strength, term.membership(term.pick(values, level))) if values else 0.0):
+                break
+        else:
+            at_least[: level + 1] = (max(strength, so_far) for so_far in at_least[: level + 1])
+            for term in (terms[name] for name in names if strength >= _HOLDS):
+                findings.setdefault((term.sign, term.side), Finding(level, term, term.pick(signs[term.sign], level)))
+    found = list(findings.values())
+    return Verdict(found[0].level if found else Level.NORMAL, sum(at_least[1:]) / Level.EMERGENCY, found)

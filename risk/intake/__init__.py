@@ -1,0 +1,1 @@
+"""How readings come in: packing, storing, importing files, and the alert for emergency vital signs."""

@@ -1,0 +1,137 @@
+"""What was measured. Readings count only while their batch is stored, so one row's change adds or undoes them all."""
+
+import uuid
+from typing import Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from residents.models import Resident, User
+from risk.feeds import Kind
+
+
+class BatchQuerySet(models.QuerySet["Batch"]):
+    def visible_to(self, user: User) -> Self:
+        """Until it is stored, nobody has said whose readings they are."""
+        if not (user.is_active and user.is_carer):
+            return self.none()
+        kept = self.exclude(state=Batch.State.DISCARDED)
+        if user.is_admin:
+            return kept
+        named = Part.objects.filter(batch=OuterRef("pk"), resident__isnull=False)
+        others = named.exclude(resident__in=Resident.objects.visible_to(user))
+        stored = Q(state=Batch.State.STORED)
+        return kept.filter((stored & ~Exists(others)) | (~stored & Q(user=user)))
+
+
+class Batch(models.Model):
+    """One file, one request to the API, or one resident's entry on a round."""
+
+    class Origin(models.TextChoices):
+        FILE = "file", "Imported"
+        FORM = "form", "Entered"
+        API = "api", "Sent through the API"
+
+    class State(models.TextChoices):
+        UPLOADING = "uploading", "Not fully uploaded"
+        WAITING = "waiting", "Waiting to be read"
+        READING = "reading", "Being read"
+        QUESTION = "question", "Needs an answer"
+        PREVIEW = "preview", "Ready to check"
+        FAILED = "failed", "Not imported"
+        STORED = "stored", "Imported"
+        DISCARDED = "discarded"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    origin = models.CharField(max_length=4, choices=Origin)
+    state = models.CharField(max_length=9, choices=State, db_index=True)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    stored_at = models.DateTimeField(null=True)
+
+    name = models.CharField(max_length=255, blank=True)
+    about = models.ForeignKey(Resident, models.SET_NULL, null=True, related_name="+")
+    """Whose file the user said it was."""
+    size_bytes = models.BigIntegerField(default=0)
+    received_bytes = models.BigIntegerField(default=0)
+    """Of the upload that is still in storage."""
+    options = models.JSONField(default=dict)
+    report = models.JSONField(default=dict)
+    progress = models.FloatField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    worked_at = models.DateTimeField(default=timezone.now)
+
+    objects = BatchQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [models.Index(fields=["origin", "created_at"])]
+
+    def get_absolute_url(self) -> str:
+        return reverse("batch", args=[self.pk])
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.READING)
+
+
+class Part(models.Model):
+    """One person's share of a batch."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="parts")
+    person = models.CharField(max_length=200, blank=True)
+    """As the file names them."""
+    resident = models.ForeignKey(Resident, models.CASCADE, null=True, related_name="parts", db_index=False)
+    first_day = models.DateField()
+    last_day = models.DateField()
+    kinds = models.JSONField()
+    """For each kind: how many readings, the lowest and the highest."""
+
+    class Meta:
+        ordering = ["person", "pk"]
+        indexes = [models.Index(fields=["resident", "last_day"])]
+
+    @property
+    def count(self) -> int:
+        return sum(count for count, _, _ in self.kinds.values())
+
+    def contents(self) -> list[tuple[Kind, int, str]]:
+        def span(kind: Kind) -> str:
+            ends = dict.fromkeys(f"{round(value, 2):,g}" for value in self.kinds[kind][1:])
+            return f"{' to '.join(ends)} {'' if kind is Kind.STEPS else kind.unit}".strip()
+
+        return [(kind, self.kinds[kind][0], span(kind)) for kind in Kind if kind in self.kinds]
+
+
+class PacketQuerySet(models.QuerySet["Packet"]):
+    def stored(self) -> Self:
+        return self.filter(part__batch__state=Batch.State.STORED, part__resident__isnull=False)
+
+
+class Packet(models.Model):
+    """One day of a part. A watch gives thousands of readings a day, so they share a row."""
+
+    part = models.ForeignKey(Part, models.CASCADE, related_name="packets", db_index=False)
+    day = models.DateField()
+    series = models.TextField()
+    """JSON, as `risk.intake.packing` writes it."""
+    digest = models.BigIntegerField(db_index=True)
+
+    objects = PacketQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["part", "day"])]
+
+
+class CameraDay(models.Model):
+    """What one camera saw of a resident alone in their room, from one morning to the next."""
+
+    resident = models.ForeignKey(Resident, models.CASCADE, related_name="camera_days", db_index=False)
+    day = models.DateField()
+    camera_id = models.UUIDField()
+    counts = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["resident", "day", "camera_id"], name="one_tally_a_day")]

@@ -1,0 +1,122 @@
+"""Assessments, scores, and what steers the scoring."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import F, Value
+from django.db.models.functions import Coalesce, Least
+
+from residents.models import Resident
+from risk.inference import morse
+from risk.inference.bands import Band
+
+
+class Preferences(models.Model):
+    """There is one row at most."""
+
+    tell_of_rises = models.BooleanField(
+        "Tell staff when a resident’s score rises to High",
+        default=False,
+        help_text="Once, by day, to the first step of their policy. Emergency vital signs always raise an alert.",
+    )
+    morse_every_days = models.PositiveSmallIntegerField(
+        "days between Morse assessments",
+        default=30,
+        validators=[MinValueValidator(1), MaxValueValidator(366)],
+        help_text="One is also due on admission, and after a fall.",
+    )
+
+    @classmethod
+    def get(cls) -> "Preferences":
+        return cls.objects.filter(pk=1).first() or cls(pk=1)
+
+
+class Profile(models.Model):
+    resident = models.OneToOneField(Resident, models.CASCADE, primary_key=True, related_name="risk_profile")
+    overrides = models.JSONField(default=dict)
+    """Their own cut-offs, by the name of the fuzzy term."""
+
+    scored_on = models.DateField(null=True)
+    changed_from = models.DateField(null=True)
+    """The first day whose score no longer matches its data."""
+    revision = models.BigIntegerField(default=0)
+    """Scores are worked out with no lock held, and written only if this has not moved."""
+    falls = models.JSONField(default=list)
+    """As last scored, to notice an incident being added, corrected or given to someone else."""
+    is_high = models.BooleanField(null=True)
+    rise_untold = models.BooleanField(default=False)
+
+    @classmethod
+    def ensure(cls, resident_ids: Collection[Any]) -> None:
+        if missing := set(resident_ids) - set(cls.objects.filter(pk__in=resident_ids).values_list("pk", flat=True)):
+            cls.objects.bulk_create((cls(resident_id=pk) for pk in missing), ignore_conflicts=True)
+
+    @classmethod
+    def mark_changed(cls, resident_ids: Collection[Any], day: date) -> None:
+        cls.ensure(resident_ids)
+        earliest = Least(Coalesce("changed_from", Value(day)), Value(day))
+        cls.objects.filter(pk__in=resident_ids).update(changed_from=earliest, revision=F("revision") + 1)
+
+
+class Assessment(models.Model):
+    """On the Morse Fall Scale."""
+
+    resident = models.ForeignKey(Resident, models.CASCADE, related_name="assessments")
+    at = models.DateTimeField()
+    answers = models.JSONField()
+    total = models.PositiveSmallIntegerField()
+    made_by = models.CharField(max_length=80)
+
+    class Meta:
+        ordering = ["-at", "-pk"]
+
+    @property
+    def band(self) -> Band:
+        return morse.band(self.total)
+
+
+class Day(models.Model):
+    """A summary of a recent day's readings, kept so that scoring need not go through them again."""
+
+    resident = models.ForeignKey(Resident, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+    summary = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["resident", "day"], name="one_summary_a_day")]
+
+
+class Score(models.Model):
+    resident = models.ForeignKey(Resident, models.CASCADE, related_name="scores", db_index=False)
+    day = models.DateField(db_index=True)
+    value = models.PositiveSmallIntegerField(null=True)
+    """Empty when neither feed had recent data."""
+    vitals = models.PositiveSmallIntegerField(null=True)
+    activity = models.PositiveSmallIntegerField(null=True)
+    trend = models.SmallIntegerField(null=True)
+    """Points gained over the past week."""
+    headline = models.CharField(max_length=200, blank=True)
+    reasons = models.JSONField()
+    """Pairs of a topic and its words, the weightiest first."""
+    inputs = models.JSONField()
+    model_version = models.CharField(max_length=40)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["resident", "day"], name="one_score_a_day")]
+
+
+class SiteTable(models.Model):
+    """One attempt to train the forest on this home's own assessments. The latest decides which table is used."""
+
+    trained_at = models.DateTimeField()
+    examples = models.PositiveIntegerField()
+    cells = models.JSONField()
+    own_accuracy = models.FloatField()
+    shipped_accuracy = models.FloatField()
+    adopted = models.BooleanField()
+
+    class Meta:
+        ordering = ["-pk"]

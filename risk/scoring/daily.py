@@ -1,0 +1,193 @@
+"""Brings scores up to date: each new day, each day that was missed, and each day whose data have changed."""
+
+import logging
+import random
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from residents import live
+from residents.models import Resident, Site
+from risk.inference import formula
+from risk.inference.shipped import Model
+from risk.latest import Badge
+from risk.models import Assessment, Day, Profile, Score
+from risk.scoring import days, falls, retraining, rises
+from risk.scoring.days import Summary
+from risk.scoring.record import FALL_DAYS, USUAL_DAYS, Record
+
+logger = logging.getLogger(__name__)
+
+REVISED_DAYS = 90
+"""Older scores stand as they were."""
+_TREND_DAYS = 7
+_ROWS_A_WRITE = 400
+_DAY = timedelta(days=1)
+
+
+@dataclass
+class _Job:
+    profile: Profile
+    score_from: date
+    summarise_from: date
+    summaries: dict[date, Summary] = field(default_factory=dict)
+    badges: dict[date, Badge] = field(default_factory=dict)
+    assessments: list[tuple[date, dict[str, str]]] = field(default_factory=list)
+    falls: list[falls.Fall] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, profile: Profile, today: date) -> "_Job":
+        """The cameras' day runs on past midnight, so the days last scored are summarised again."""
+        last = min(profile.scored_on or today, today)
+        changed = min(profile.changed_from or today, today)
+        oldest = today - REVISED_DAYS * _DAY
+        return cls(profile, max(min(changed, last + _DAY), oldest), max(min(changed, last - _DAY), _kept_from(today)))
+
+
+def _kept_from(today: date) -> date:
+    return today - (REVISED_DAYS + USUAL_DAYS) * _DAY
+
+
+def _due(today: date) -> QuerySet[Profile]:
+    behind = ~Q(scored_on=today) | Q(changed_from__isnull=False)
+    return Profile.objects.filter(behind, resident__in=Resident.objects.current(today))
+
+
+def _load(jobs: dict[uuid.UUID, _Job], site: Site, today: date) -> None:
+    first, starts = min(job.score_from for job in jobs.values()), defaultdict(list)
+    kept = Day.objects.filter(resident__in=jobs, day__gte=first - USUAL_DAYS * _DAY)
+    for pk, day, stored in kept.values_list("resident", "day", "summary"):
+        if day < jobs[pk].summarise_from:
+            jobs[pk].summaries[day] = Summary.from_json(stored)
+    for pk, job in jobs.items():
+        starts[job.summarise_from].append(pk)
+    for start, pks in starts.items():
+        for pk, summaries in days.between(pks, start, today).items():
+            jobs[pk].summaries |= summaries
+    earlier = Score.objects.filter(resident__in=jobs, day__gte=first - _TREND_DAYS * _DAY)
+    for pk, day, *fields in earlier.values_list("resident", "day", *Badge._fields):
+        jobs[pk].badges[day] = Badge(*fields)
+    assessments = Assessment.objects.filter(resident__in=jobs).order_by("at", "pk")
+    for pk, at, answers in assessments.values_list("resident", "at", "answers"):
+        jobs[pk].assessments.append((site.day_of(at), answers))
+    for pk, own in falls.since(first - FALL_DAYS * _DAY, site, jobs).items():
+        jobs[pk].falls = own
+
+
+def _trend(badge: Badge, day: date, earlier: dict[date, Badge]) -> int | None:
+    """From the week's first score. One that dropped because a feed went missing has not improved."""
+    week = (earlier.get(day - ago * _DAY) for ago in range(_TREND_DAYS, 0, -1))
+    then = next((other for other in week if other and other.value is not None), None)
+    if then is None or then.value is None or badge.value is None:
+        return None
+    return None if badge.value < then.value and then.feeds - badge.feeds else badge.value - then.value
+
+
+def _as_json(inputs: formula.Inputs) -> dict[str, Any]:
+    named = {name: value._asdict() for name in ("minutes", "history") if (value := getattr(inputs, name))}
+    return {name: value for name, value in vars(inputs).items() if value or value == 0} | named
+
+
+def _scores(job: _Job, model: Model, today: date) -> Iterator[Score]:
+    record = Record(job.summaries, job.assessments, job.falls, job.profile.overrides)
+    for ago in range((today - job.score_from).days, -1, -1):
+        day = today - ago * _DAY
+        inputs = record.inputs(day)
+        result = formula.score(inputs, model)
+        headline = "; ".join(reason.text for reason in result.reasons[:2])[:200]
+        badge = Badge(result.value, result.vitals, result.activity, None, headline)
+        job.badges[day] = badge = badge._replace(trend=_trend(badge, day, job.badges))
+        yield Score(
+            resident_id=job.profile.pk,
+            day=day,
+            reasons=[(reason.topic, reason.text) for reason in result.reasons],
+            inputs=_as_json(inputs),
+            model_version=model.version,
+            **badge._asdict(),
+        )
+
+
+def _listed(own: list[falls.Fall], today: date) -> list[list[Any]]:
+    return [[day.isoformat(), only_possible] for day, only_possible in own if (today - day).days <= FALL_DAYS]
+
+
+@transaction.atomic
+def _write(jobs: dict[uuid.UUID, _Job], scores: list[Score], today: date) -> None:
+    """A resident whose data changed meanwhile is left for the next round."""
+    locked = Profile.objects.select_for_update().filter(pk__in=jobs).order_by("pk")
+    current = {p.pk: p for p in locked if p.revision == jobs[p.pk].profile.revision}
+    old_days, new_days = Q(resident__in=current, day__lt=_kept_from(today)), []
+    for pk, profile in current.items():
+        job = jobs[pk]
+        old_days |= Q(resident=pk, day__gte=job.summarise_from)
+        new_days += [Day(resident_id=pk, day=d, summary=s) for d, s in job.summaries.items() if d >= job.summarise_from]
+        profile.scored_on, profile.changed_from, profile.falls = today, None, _listed(job.falls, today)
+        profile.revision += 1
+        rises.notice(profile, job.badges[today].value)
+        profile.save()
+    Day.objects.filter(old_days).delete()
+    Day.objects.bulk_create(new_days)
+    Score.objects.bulk_create(
+        (score for score in scores if score.resident_id in current),
+        update_conflicts=True,
+        unique_fields=["resident", "day"],
+        update_fields=[*Badge._fields, "reasons", "inputs", "model_version"],
+    )
+
+
+def _score_group(pks: list[uuid.UUID], model: Model, site: Site, today: date) -> None:
+    try:
+        if jobs := {profile.pk: _Job.of(profile, today) for profile in _due(today).filter(pk__in=pks)}:
+            _load(jobs, site, today)
+            _write(jobs, [score for job in jobs.values() for score in _scores(job, model, today)], today)
+    except Exception:  # One resident's broken data must not leave the others unscored.
+        if len(pks) == 1:
+            logger.exception("Resident %s could not be scored", pks[0])
+            return
+        for pk in pks:
+            _score_group([pk], model, site, today)
+
+
+def _groups(profiles: list[Profile], today: date) -> Iterator[list[uuid.UUID]]:
+    """Small enough that no write keeps an alert waiting. In any order, so that two workers seldom meet."""
+    group, rows = [], 0
+    for profile in random.sample(profiles, len(profiles)):
+        group.append(profile.pk)
+        rows += 2 * (today - _Job.of(profile, today).summarise_from).days + 6
+        if rows >= _ROWS_A_WRITE:
+            yield group
+            group, rows = [], 0
+    if group:
+        yield group
+
+
+def _notice_falls(site: Site, today: date) -> None:
+    """By looking, so that nothing here runs when an alert is raised."""
+    known = falls.since(today - FALL_DAYS * _DAY, site)
+    first = (today - FALL_DAYS * _DAY).isoformat()
+    for pk, listed in Profile.objects.filter(resident__in=Resident.objects.current(today)).values_list("pk", "falls"):
+        then = Counter((day, possible) for day, possible in listed if day >= first)
+        now = Counter((day, possible) for day, possible in _listed(known.get(pk, []), today))
+        if then != now:
+            Profile.mark_changed([pk], date.fromisoformat(min((then - now) + (now - then))[0]))
+
+
+def catch_up(now: datetime, resident_ids: Collection[uuid.UUID] | None = None) -> None:
+    site = Site.get()
+    today = site.day_of(now)
+    if resident_ids is None:
+        Profile.ensure(list(Resident.objects.current(today).filter(risk_profile=None).values_list("pk", flat=True)))
+        _notice_falls(site, today)
+    due = _due(today) if resident_ids is None else _due(today).filter(pk__in=resident_ids)
+    if profiles := list(due):
+        model = retraining.model_in_use()
+        for group in _groups(profiles, today):
+            _score_group(group, model, site, today)
+        live.announce()
+    rises.tell(site, now)

@@ -1,0 +1,98 @@
+"""What is known of one resident, and the inputs that it gives for any one day."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from statistics import median
+from typing import Generic, TypeVar
+
+from risk.inference import dbn, drift, morse
+from risk.inference.formula import FALL_POINTS, Inputs
+from risk.inference.fuzzy import Range
+from risk.scoring import vitals
+from risk.scoring.days import Summary
+
+T = TypeVar("T")
+STALE_AFTER_DAYS = 7
+USUAL_DAYS = 35
+FALL_DAYS = max(FALL_POINTS)
+_RECENT_DAYS = 3
+_LEAST_FOR_USUAL = 3
+_KNOWN_AT_ONCE = ("systolic", "heart_rate", "spo2", "resting_heart_rate")
+"""The rest are known only when their day is over: a morning's steps are not a day's."""
+
+
+class Timeline(Generic[T]):
+    def __init__(self) -> None:
+        self._days: list[int] = []
+        self._values: list[T] = []
+
+    def add(self, day: date, value: T) -> None:
+        """In order of day."""
+        self._days.append(day.toordinal())
+        self._values.append(value)
+
+    def back(self, day: date, most_days: int, least_days: int = 0) -> list[T]:
+        today = day.toordinal()
+        return self._values[bisect_left(self._days, today - most_days) : bisect_right(self._days, today - least_days)]
+
+
+class Record:
+    def __init__(
+        self,
+        days: Mapping[date, Summary],
+        assessments: Sequence[tuple[date, Mapping[str, str]]],
+        falls: Sequence[tuple[date, bool]],
+        overrides: Mapping[str, float],
+    ) -> None:
+        """`assessments` run from first to last. Each of `falls` says whether it is only a possible one."""
+        self._assessments, self._falls, self._overrides = assessments, falls, overrides
+        self._signs: dict[str, Timeline[Range]] = defaultdict(Timeline)
+        self._figures: dict[str, Timeline[float]] = defaultdict(Timeline)
+        self._minutes: dict[str, Timeline[dbn.Minutes]] = {"worn": Timeline(), "seen": Timeline()}
+        for day, summary in sorted(days.items()):
+            for name, values in summary.signs.items():
+                self._signs[name].add(day, values)
+            for name, figure in ({name: own.middle for name, own in summary.signs.items()} | summary.figures).items():
+                if name.partition(" ")[0] in drift.DRIFTS:
+                    self._figures[name].add(day, figure)
+            for name, timeline in self._minutes.items():
+                if minutes := getattr(summary, name):
+                    timeline.add(day, minutes)
+
+    def _vitals(self, day: date) -> dict[str, Range]:
+        """Yesterday's count too, so that a bad evening is still on the morning's list."""
+        found = {name: own.back(day, 1) or own.back(day, STALE_AFTER_DAYS)[-1:] for name, own in self._signs.items()}
+        return {name: vitals.widest(ranges[::-1]) for name, ranges in found.items() if ranges}
+
+    def _activity(self, day: date) -> dbn.Minutes | None:
+        """A worn device sees the whole day, and a camera only one room."""
+        worn, seen = (timeline.back(day, STALE_AFTER_DAYS, 1) for timeline in self._minutes.values())
+        columns = list(zip(*(worn or seen), strict=True))
+        return dbn.Minutes(*(round(median(column), 1) for column in columns)) if columns else None
+
+    def _usual_and_now(self, day: date) -> dict[str, tuple[float, float]]:
+        result = {}
+        for name, own in self._figures.items():
+            now = own.back(day, _RECENT_DAYS)[-1:] if name in _KNOWN_AT_ONCE else own.back(day, _RECENT_DAYS, 1)
+            if now and len(usual := own.back(day, USUAL_DAYS, _RECENT_DAYS + 1)) >= _LEAST_FOR_USUAL:
+                result[name.partition(" ")[0]] = (round(median(usual), 3), round(median(now), 3))
+        return {name: result[name] for name in drift.DRIFTS if name in result}
+
+    def inputs(self, day: date) -> Inputs:
+        answers = next((answers for made_on, answers in reversed(self._assessments) if made_on <= day), None)
+        speeds = self._figures["walking_speed"].back(day, STALE_AFTER_DAYS) if "walking_speed" in self._figures else []
+        falls = [((day - on).days, only_possible) for on, only_possible in self._falls]
+        falls = [(days, only_possible) for days, only_possible in falls if 0 <= days <= FALL_DAYS]
+        return Inputs(
+            signs=self._vitals(day),
+            overrides=self._overrides,
+            minutes=self._activity(day),
+            speed_m_s=median(speeds) if speeds else None,
+            history=dbn.History.from_morse(answers) if answers else None,
+            morse_total=morse.total(answers) if answers else None,
+            fall_days_ago=[days for days, only_possible in falls if not only_possible],
+            possible_fall_days_ago=[days for days, only_possible in falls if only_possible],
+            usual_and_now=self._usual_and_now(day),
+        )

@@ -1,0 +1,1 @@
+"""Activity from the cameras, with nothing to wear."""
