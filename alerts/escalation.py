@@ -52,7 +52,9 @@ def call(incident: Incident, now: datetime) -> set[Recipient]:
     if new:
         incident.called.add(*new)
         incident.note(now, f"Called {', '.join(sorted(user.name for user in new))}")
-    incident.calling, incident.next_due_at = True, now + timedelta(minutes=wait_min)
+    # A rise in risk waits on the board until someone has read it. It is no reason to wake the whole home.
+    incident.calling = True
+    incident.next_due_at = None if incident.kind == Kind.RISK_RISE else now + timedelta(minutes=wait_min)
     incident.save()
     outbox.post(incident, told, Delivery.Purpose.CALL, now)
     live.announce()

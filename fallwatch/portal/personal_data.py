@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from alerts import media, policies
 from alerts.lifecycle import RefusedError
 from alerts.models import FallRecord, Incident, Note
+from cameras.learning.models import Example, Lesson
 from residents import audit, live
 from residents.models import AuditEntry, Resident, User
 
@@ -31,6 +32,10 @@ def _facts(resident: Resident, user: User) -> dict[str, Any]:
         | {
             "record": FallRecord.objects.filter(incident=row["id"]).values().first(),
             "timeline": list(Note.objects.filter(incident=row["id"]).values("at", "text")),
+            "picture_kept_for_learning": Example.objects.filter(sighting__incident=row["id"]).exists(),
+            "learnt_from_by_models": list(
+                Lesson.objects.filter(incident=row["id"]).values_list("model__version", flat=True)
+            ),
         }
         for row in map(dict, _incidents(resident, user).values(*_INCIDENT_FIELDS))
     ]
@@ -78,5 +83,6 @@ def erase(resident: Resident, user: User) -> None:
 
 def _empty_the_journal() -> None:
     """SQLite's write-ahead log still holds the rows as they were."""
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

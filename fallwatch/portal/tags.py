@@ -1,5 +1,6 @@
 """What every template may use."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -14,7 +15,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from fallwatch import uploads
-from residents.models import Site
+from residents.models import Resident, Site
+from risk import latest
 
 register = template.Library()
 register.simple_tag(uploads.ticket, name="upload_ticket")
@@ -80,6 +82,16 @@ def nav_link(context: template.RequestContext, name: str, text: str, symbol: str
     url, path = reverse(name), context.request.path
     is_current = path == url or (url != "/" and path.startswith(url))
     return {"url": url, "text": text, "symbol": symbol, "css": css, "is_current": is_current}
+
+
+@register.inclusion_tag("risk/badge.html")
+def risk_badge(resident: Resident) -> dict[str, Any]:
+    return {"resident": resident, "scores": latest.scores([resident.pk], timezone.localdate())}
+
+
+@register.filter
+def entry(entries: Mapping[object, object], key: object) -> object:
+    return entries.get(key)
 
 
 @register.filter

@@ -44,7 +44,9 @@ def _emergency(series: list[Series], overrides: dict[str, float], since_s: float
 
 
 def find(batch: Batch, now: datetime) -> dict[uuid.UUID, Emergency]:
-    recent = Packet.objects.filter(part__batch=batch, part__resident__isnull=False, day__gte=Site.get().day_of(now - FRESH))
+    recent = Packet.objects.filter(
+        part__batch=batch, part__resident__isnull=False, day__gte=Site.get().day_of(now - FRESH)
+    )
     series = defaultdict(list)
     for pk, text in recent.values_list("part__resident", "series"):
         series[pk] += unpack(text)

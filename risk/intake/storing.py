@@ -60,7 +60,9 @@ def publish(batch: Batch, user: User, now: datetime) -> Stored:
         if not is_new:
             return Stored(None, [])
         _changed(batch, user, _ACTIONS[batch.origin])
-        return Stored(batch, [alert for pk, emergency in found.items() if (alert := emergencies.tell(pk, emergency, now))])
+        return Stored(
+            batch, [alert for pk, emergency in found.items() if (alert := emergencies.tell(pk, emergency, now))]
+        )
 
 
 def add(readings: Iterable[Reading], origin: Batch.Origin, user: User, now: datetime) -> Stored:
@@ -73,7 +75,9 @@ def add(readings: Iterable[Reading], origin: Batch.Origin, user: User, now: date
         batch = Batch.objects.create(origin=origin, state=Batch.State.PREVIEW, user=user, created_at=now)
         parts = {pk: Part(batch=batch, resident_id=pk, **vars(contents)) for pk, contents in packer.people.items()}
         Part.objects.bulk_create(parts.values())
-        Packet.objects.bulk_create(Packet(part=parts[p.person], day=p.day, series=p.series, digest=p.digest) for p in packed)
+        Packet.objects.bulk_create(
+            Packet(part=parts[p.person], day=p.day, series=p.series, digest=p.digest) for p in packed
+        )
         return publish(batch, user, now)
 
 

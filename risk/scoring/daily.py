@@ -20,6 +20,7 @@ from risk.latest import Badge
 from risk.models import Assessment, Day, Profile, Score
 from risk.scoring import days, falls, retraining, rises
 from risk.scoring.days import Summary
+from risk.scoring.falls import Fall
 from risk.scoring.record import FALL_DAYS, USUAL_DAYS, Record
 
 logger = logging.getLogger(__name__)
@@ -39,7 +40,7 @@ class _Job:
     summaries: dict[date, Summary] = field(default_factory=dict)
     badges: dict[date, Badge] = field(default_factory=dict)
     assessments: list[tuple[date, dict[str, str]]] = field(default_factory=list)
-    falls: list[falls.Fall] = field(default_factory=list)
+    falls: list[Fall] = field(default_factory=list)
 
     @classmethod
     def of(cls, profile: Profile, today: date) -> "_Job":
@@ -113,7 +114,7 @@ def _scores(job: _Job, model: Model, today: date) -> Iterator[Score]:
         )
 
 
-def _listed(own: list[falls.Fall], today: date) -> list[list[Any]]:
+def _listed(own: list[Fall], today: date) -> list[list[Any]]:
     return [[day.isoformat(), only_possible] for day, only_possible in own if (today - day).days <= FALL_DAYS]
 
 

@@ -61,7 +61,9 @@ def _nhanes(row: Row) -> Case:
         forgets=row["confusion"] == "1",
         diagnoses=int(row["n_medicines"] or 0) >= 4,
     )
-    signs = _signs(systolic=row["sbp"], diastolic=row["dbp"], pulse_pressure=row["pulse_pressure"], heart_rate=row["hr"])
+    signs = _signs(
+        systolic=row["sbp"], diastolic=row["dbp"], pulse_pressure=row["pulse_pressure"], heart_rate=row["hr"]
+    )
     inputs = Inputs(signs, minutes=_nhanes_minutes(row), history=history)
     return Case(NHANES, row["subject"], inputs, row["falling_problem"] == "1")
 

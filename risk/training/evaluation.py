@@ -56,7 +56,9 @@ def _guesses(case: Case, model: Model) -> Iterator[tuple[str, Guess]]:
             output = float(model.network.output(shown.features))
             yield name, Guess(output, model.network.band(output) > Band.LOW)
     if result.vitals is not None and result.activity is not None and result.value is not None:
-        bands: dict[str, int] = {name: join(result.vitals, result.activity) for name, join in fusion.COMPARATORS.items()}
+        bands: dict[str, int] = {
+            name: join(result.vitals, result.activity) for name, join in fusion.COMPARATORS.items()
+        }
         bands["Random forest"] = model.table[result.vitals][result.activity]
         yield from ((name, Guess(band, band > Band.LOW)) for name, band in bands.items())
         yield "Score, 0-100", Guess(result.value, Band.of_score(result.value) > Band.LOW)

@@ -27,7 +27,9 @@ class Example(NamedTuple):
 def votes(examples: Sequence[Example], seed: int = 0) -> Floats:
     """Each Morse band weighs the same, since most patients in the open data are High."""
     forest = RandomForestClassifier(100, max_depth=10, min_samples_split=4, class_weight="balanced", random_state=seed)
-    forest.fit([(VITALS_WEIGHTS[e.vitals], ACTIVITY_WEIGHTS[e.activity]) for e in examples], [e.morse for e in examples])
+    forest.fit(
+        [(VITALS_WEIGHTS[e.vitals], ACTIVITY_WEIGHTS[e.activity]) for e in examples], [e.morse for e in examples]
+    )
     return np.asarray(forest.predict(list(product(VITALS_WEIGHTS, ACTIVITY_WEIGHTS))), float).reshape(_SHAPE)
 
 

@@ -63,7 +63,9 @@ async def _keep_storing(camera_id: uuid.UUID, resident_id: uuid.UUID) -> None:
 def store(camera_id: uuid.UUID, resident_id: uuid.UUID, counts: Mapping[str, float], now: datetime) -> None:
     """A frozen picture is looked at too, so the camera must still be in good order."""
     camera, site = Camera.objects.filter(pk=camera_id).first(), Site.get()
-    is_theirs = camera and Resident.objects.filter(pk=resident_id, room=camera.room_id, consent_monitoring=True).exists()
+    is_theirs = (
+        camera and Resident.objects.filter(pk=resident_id, room=camera.room_id, consent_monitoring=True).exists()
+    )
     if not (camera and is_theirs and camera.status_at(now) is Status.WATCHING):
         return
     if site.is_night(now):
@@ -77,5 +79,7 @@ def store(camera_id: uuid.UUID, resident_id: uuid.UUID, counts: Mapping[str, flo
         row.counts |= {name: round(row.counts.get(name, 0) + count, 2) for name, count in counts.items()}
         row.save()
         # A day is used only once it is over, but the night before the morning's list ends after midnight.
-        if day < site.day_of(now) and (counts.get("risings") or not site.is_night(now + timedelta(seconds=STORE_EVERY_S))):
+        if day < site.day_of(now) and (
+            counts.get("risings") or not site.is_night(now + timedelta(seconds=STORE_EVERY_S))
+        ):
             Profile.mark_changed([resident_id], day)

@@ -20,6 +20,7 @@ from fallwatch.asgi import application
 from fallwatch.urls import socket_patterns
 from residents import secrets
 from residents.models import ApiToken
+from tests.learning.support import access_rows
 from tests.support.alerting import contact, fall
 from tests.support.home import TOKEN, change
 
@@ -65,6 +66,9 @@ PAGES = [
     (ADMIN, "incident", "hold"),
     (ADMIN, "channel", "edit_channel remove_channel"),
     (ADMIN, "camera", "edit_camera remove_camera pairing zones room_picture commission"),
+    (ADMIN, "", "detector"),
+    (ADMIN, "example", "example_picture check_example"),
+    (ADMIN, "site_model", "roll_back"),
 ]
 # Each user calls these with a token of their own that has every scope. A login alone opens none.
 API = [
@@ -99,6 +103,7 @@ def rows(home):
         "drill": duty.start_drill(home.carer, timezone.now()),
         "routine": Routine.objects.create(resident=home.resident, kind="left_bed", starts="22:00", ends="06:00"),
     }
+    objects |= access_rows(home, incident)
     words = {"uidb64": "MQ", "token": "wrong", "kind": "ip", "camera_token": TOKEN, "unknown": uuid.uuid4()}
     link = links.path_for(incident.deliveries.first()).split("/")[2]
     return {name: row.pk for name, row in objects.items()} | words | {"link": link}

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pytest
 from django.apps import apps
 from django.core import serializers
+from django.db import connection
 from django.utils import timezone
 
 from alerts import lifecycle
@@ -125,7 +126,8 @@ def test_erasure_removes_the_name_everywhere_and_leaves_the_log_pseudonymous(hom
     client.post(url, {"name": "sample alder"})
     everything = "".join(serializers.serialize("json", model.objects.all()) for model in apps.get_models())
     assert "Alder" not in everything
-    assert b"Alder" not in b"".join(path.read_bytes() for path in settings.HOME.glob("test.sqlite3*"))
+    if connection.vendor == "sqlite":
+        assert b"Alder" not in b"".join(path.read_bytes() for path in settings.HOME.glob("test.sqlite3*"))
     assert not list(settings.MEDIA_ROOT.rglob("*.jpg"))
     assert AuditEntry.objects.filter(resident_id=home.resident.pk, action="Viewed a resident").exists()
     assert f"Erased resident {home.resident.pk.hex[:6]}" in client.get("/audit/").text
