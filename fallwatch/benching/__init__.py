@@ -1,0 +1,1 @@
+"""`fallwatch bench`: what the running pipeline costs on this computer, and what it misses."""

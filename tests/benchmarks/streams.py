@@ -1,0 +1,57 @@
+"""The evaluation clips as a camera would send them: 640x360 H.264 at 15 frames a second."""
+
+import math
+
+import cv2
+
+from fallwatch.benching import filming
+from tests.support import needs
+from vision import pictures
+from vision.evaluation import clips
+from vision.video import VideoFile
+
+WIDTH, HEIGHT, RATE = 640, 360, 15
+_BEFORE_S, _AFTER_S, _LIES_S = 5, 1, 4.5
+
+
+def evaluation_clips():
+    return clips.read(needs.research("evaluate/clips.csv"))
+
+
+def _fitted(image):
+    """With bars, so that people keep their shape."""
+    scale = min(WIDTH / image.shape[1], HEIGHT / image.shape[0])
+    width, height = round(image.shape[1] * scale), round(image.shape[0] * scale)
+    left, top = (WIDTH - width) // 2, (HEIGHT - height) // 2
+    bars = top, HEIGHT - height - top, left, WIDTH - width - left
+    return cv2.copyMakeBorder(pictures.resize(image, width, height), *bars, cv2.BORDER_CONSTANT)
+
+
+def _images(clip, from_s=0, until_s=math.inf):
+    count = 0
+    for frame in VideoFile(clip.path):
+        if frame.time_s >= until_s:
+            return
+        while frame.time_s >= from_s + count / RATE:
+            count += 1
+            yield _fitted(frame.image)
+
+
+def whole(clip, path):
+    return filming.film(_images(clip), RATE, path)
+
+
+def falls(count):
+    """Spread evenly over the clips in which someone is seen to walk, fall and stay down."""
+    usable = [
+        clip
+        for clip in evaluation_clips()
+        if clip.expect is clips.Expect.FALL and not clip.recovers and (clip.down_at_s or 0) >= _BEFORE_S
+    ]
+    return [usable[len(usable) * number // count] for number in range(count)]
+
+
+def falling_again_and_again(clip, seconds, path):
+    """They walk, fall, lie for long enough to alert, and then do it all backwards."""
+    images = list(_images(clip, clip.down_at_s - _BEFORE_S, clip.down_at_s + _AFTER_S))
+    return filming.film(images + images[-1:] * round(_LIES_S * RATE) + images[::-1], RATE, path, seconds)
