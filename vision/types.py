@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vision.skeleton import Skeleton
+
 PATCH_PX = 14
 
 Image = NDArray[np.uint8]
@@ -103,6 +105,7 @@ class Person:
     """That this is a person at all."""
     postures: tuple[float, ...]
     """A probability for each Posture, given that it is one."""
+    skeleton: Skeleton | None = None
 
     @property
     def posture(self) -> Posture:

@@ -20,15 +20,18 @@ class Actor:
     posture: Posture
     piece: Piece | None = None
     support_z: float = 0.0
+    props: tuple[Piece, ...] = ()
+    covered: bool = False
+    """By a duvet."""
 
 
-def _put(pose: Pose, spot: Array, yaw: float) -> Pose:
+def put(pose: Pose, spot: Array, yaw: float) -> Pose:
     return replace(pose, x=float(spot[0]), y=float(spot[1]), z=pose.z + float(spot[2]), yaw=yaw)
 
 
 def _upright(rng: Generator, outfit: Outfit, x: float, y: float) -> Actor:
     make = (poses.standing, poses.bending, poses.squatting)[rng.choice(3, p=[0.45, 0.33, 0.22])]
-    pose = _put(figure.grounded(make(rng), outfit), vector(x, y, 0), rng.uniform(0, 360))
+    pose = put(figure.grounded(make(rng), outfit), vector(x, y, 0), rng.uniform(0, 360))
     return Actor(pose, outfit, Posture.UPRIGHT)
 
 
@@ -39,7 +42,7 @@ def _seated(rng: Generator, outfit: Outfit, x: float, y: float) -> Actor:
         spot, yaw = piece.spot(rng.uniform(-0.4, 0.6), piece.width / 2 - 0.2), piece.yaw + 90
     else:
         spot, yaw = piece.spot(0, rng.uniform(-1, 1) * max(piece.width / 2 - 0.55, 0)), piece.yaw
-    pose = _put(replace(poses.seated(rng), z=piece.top_z + 0.08), spot, yaw)
+    pose = put(replace(poses.seated(rng), z=piece.top_z + 0.08), spot, yaw)
     return Actor(pose, outfit, Posture.SEATED, piece)
 
 
@@ -48,7 +51,7 @@ def _on_furniture(rng: Generator, outfit: Outfit, x: float, y: float) -> Actor:
     piece = (furniture.bed if in_bed else furniture.sofa)(rng).at(x, y, rng.uniform(0, 360))
     yaw = piece.yaw + (rng.normal(0, 7) if in_bed else rng.choice([-90, 90]))
     pose = replace(poses.lying(rng), arm_spread=(12, 12), leg_spread=(3, 3))
-    pose = _put(pose, piece.spot(-0.1 if in_bed else 0.1, 0, piece.top_z), yaw)
+    pose = put(pose, piece.spot(-0.1 if in_bed else 0.1, 0, piece.top_z), yaw)
     return Actor(pose, outfit, Posture.ON_FURNITURE, piece, piece.top_z)
 
 
@@ -59,7 +62,7 @@ def _on_floor(rng: Generator, outfit: Outfit, x: float, y: float) -> Actor:
     if rng.random() < 0.45:
         piece = furniture.mat(rng).at(x + rng.normal(0, 0.15), y + rng.normal(0, 0.15), rng.normal(yaw, 15))
     support_z = piece.top_z if piece else 0.0
-    pose = _put(make(rng), vector(x, y, support_z), yaw)
+    pose = put(make(rng), vector(x, y, support_z), yaw)
     return Actor(pose, outfit, Posture.ON_FLOOR, piece, support_z)
 
 
@@ -85,7 +88,7 @@ def lying_across(rng: Generator, view: Viewpoint) -> list[Actor]:
             if choice < 0.38
             else furniture.sofa(rng).at(x, y, yaw - 90)
         )
-        pose = _put(replace(pose, arm_spread=(12, 12)), piece.spot(0.08, 0, piece.top_z), yaw)
+        pose = put(replace(pose, arm_spread=(12, 12)), piece.spot(0.08, 0, piece.top_z), yaw)
         return [Actor(pose, outfit, Posture.ON_FURNITURE, piece, piece.top_z)]
     # Half of those on the floor lie in front of a bed, so that a bed in the picture settles nothing.
     behind = rotation(2, yaw) @ vector(0, 1.25, 0)
@@ -93,7 +96,7 @@ def lying_across(rng: Generator, view: Viewpoint) -> list[Actor]:
         furniture.bed(rng).at(x + behind[0], y + behind[1], yaw) if choice < 0.78 else furniture.mat(rng).at(x, y, yaw)
     )
     support_z = 0.0 if choice < 0.78 else piece.top_z
-    return [Actor(_put(pose, vector(x, y, support_z), yaw), outfit, Posture.ON_FLOOR, piece, support_z)]
+    return [Actor(put(pose, vector(x, y, support_z), yaw), outfit, Posture.ON_FLOOR, piece, support_z)]
 
 
 def slumped(rng: Generator, view: Viewpoint) -> list[Actor]:
@@ -110,17 +113,17 @@ def slumped(rng: Generator, view: Viewpoint) -> list[Actor]:
     outfit = figure.random_outfit(rng)
     if rng.random() < 0.5:
         pose = replace(poses.seated(rng), z=piece.top_z + 0.08, spine=rng.uniform(10, 85), shoulders=(50, 60))
-        actor = Actor(_put(pose, ahead(max(front_m - 0.3, 0)), facing), outfit, Posture.SEATED, piece)
+        actor = Actor(put(pose, ahead(max(front_m - 0.3, 0)), facing), outfit, Posture.SEATED, piece)
     else:
         kneels = rng.random() < 0.2
         pose = (poses.kneeling if kneels else poses.sitting_on_floor)(rng)
         spot, yaw = ahead(front_m + (0.7 if kneels else 0.3)), facing + 180 * kneels + rng.normal(0, 30)
-        actor = Actor(_put(pose, spot, yaw), outfit, Posture.ON_FLOOR, piece)
+        actor = Actor(put(pose, spot, yaw), outfit, Posture.ON_FLOOR, piece)
     if rng.random() < 0.6:
         return [actor]
     helper, side = figure.random_outfit(rng), rng.choice([-1, 1])
     stooping = figure.grounded((poses.bending if rng.random() < 0.7 else poses.standing)(rng), helper)
-    return [actor, Actor(_put(stooping, ahead(front_m + 0.5, 0.9 * side), facing - 90 * side), helper, Posture.UPRIGHT)]
+    return [actor, Actor(put(stooping, ahead(front_m + 0.5, 0.9 * side), facing - 90 * side), helper, Posture.UPRIGHT)]
 
 
 Cast = Callable[[Generator, Viewpoint], list[Actor]]

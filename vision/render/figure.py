@@ -1,12 +1,14 @@
 """A jointed figure: a pose and an outfit in, capsules out."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
 
+from vision import skeleton
 from vision.render import textures
-from vision.render.geometry import Array, Capsule, Texture, rotation, vector
+from vision.render.geometry import Array, Capsule, Texture, Viewpoint, rotation, vector
 
 Pair = tuple[float, float]
 """Left, then right."""
@@ -84,15 +86,15 @@ def _trunk(pose: Pose, outfit: Outfit) -> tuple[list[Capsule], Array, Array]:
     head = neck + face @ vector(0.02, 0, 0.17)
     girth = outfit.girth
 
-    def on_head(start: Array, end: Array, radii: Pair, texture: Texture) -> Capsule:
-        return Capsule(head + face @ start, head + face @ end, *radii, texture)
+    def on_head(start: Array, end: Array, radii: Pair, texture: Texture, *joints: int) -> Capsule:
+        return Capsule(head + face @ start, head + face @ end, *radii, texture, joints)
 
     parts = [
         Capsule(vector(0, -0.06, 0), vector(0, 0.06, 0), 0.11 * girth, 0.11 * girth, outfit.trousers),
         Capsule(neck, head, 0.052, 0.048, outfit.skin),
         on_head(vector(0, 0, 0.02), vector(0.025, 0, -0.04), (0.083, 0.064), outfit.skin),
         on_head(vector(0, 0, 0.04), vector(-0.028, 0, 0.012), (0.083, 0.08), outfit.hair),
-        on_head(vector(0.08, 0, 0), vector(0.093, 0, -0.025), (0.01, 0.014), outfit.skin),
+        on_head(vector(0.08, 0, 0), vector(0.093, 0, -0.025), (0.01, 0.014), outfit.skin, skeleton.NOSE),
         on_head(vector(0.084, -0.018, -0.055), vector(0.084, 0.018, -0.055), (0.007, 0.007), outfit.skin * 0.6),
     ]
     for side in (1, -1):
@@ -102,7 +104,7 @@ def _trunk(pose: Pose, outfit: Outfit) -> tuple[list[Capsule], Array, Array]:
         parts += [
             Capsule(flank, ribs, 0.112 * girth, 0.108 * girth, outfit.top),
             Capsule(ribs, breast, 0.108 * girth, 0.102 * girth, outfit.top),
-            on_head(*eye, (0.009, 0.008), outfit.skin * 0.25),
+            on_head(*eye, (0.009, 0.008), outfit.skin * 0.25, skeleton.EYES[side < 0]),
         ]
     return parts, neck, chest
 
@@ -121,11 +123,11 @@ def _limbs(pose: Pose, outfit: Outfit, index: int, neck: Array, chest: Array) ->
     elbow = shoulder + arm @ vector(0, 0, -0.29)
     wrist = elbow + forearm @ vector(0, 0, -0.24)
     return [
-        Capsule(hip, knee, 0.092 * girth, 0.066 * girth, outfit.trousers),
-        Capsule(knee, ankle, 0.064 * girth, 0.048, outfit.shins),
+        Capsule(hip, knee, 0.092 * girth, 0.066 * girth, outfit.trousers, (skeleton.HIPS[index],)),
+        Capsule(knee, ankle, 0.064 * girth, 0.048, outfit.shins, (skeleton.KNEES[index], skeleton.ANKLES[index])),
         Capsule(heel, toe, 0.044, 0.034, outfit.shoes),
-        Capsule(shoulder, elbow, 0.058 * girth, 0.046 * girth, outfit.top),
-        Capsule(elbow, wrist, 0.044 * girth, 0.033, outfit.forearms),
+        Capsule(shoulder, elbow, 0.058 * girth, 0.046 * girth, outfit.top, (skeleton.SHOULDERS[index],)),
+        Capsule(elbow, wrist, 0.044 * girth, 0.033, outfit.forearms, (skeleton.ELBOWS[index], skeleton.WRISTS[index])),
         Capsule(wrist, wrist + forearm @ vector(0.01, 0, -0.11), 0.031, 0.024, outfit.skin),
     ]
 
@@ -141,6 +143,28 @@ def build(pose: Pose, outfit: Outfit, support_z: float = 0.0) -> list[Capsule]:
         return vector(x, y, max(z, support_z + radius * 0.8))
 
     return [replace(p, start=place(p.start, p.start_radius), end=place(p.end, p.end_radius)) for p in parts]
+
+
+def skeleton_of(body: Sequence[Capsule], view: Viewpoint) -> skeleton.Skeleton:
+    """Where the camera sees the joints, hidden or not. The figure has no ears."""
+    joints = np.full((skeleton.COUNT, 3), np.nan)
+    for capsule in body:
+        for joint, place in zip(capsule.joints, (capsule.start, capsule.end), strict=False):
+            joints[joint] = place
+    trunk = skeleton.trunk(joints)
+    points = view.project(joints)[0] / np.array([view.width_px, view.height_px], np.float64)
+    return skeleton.Skeleton.of(points, float(abs(trunk[2]) < 0.55 * np.linalg.norm(trunk)))
+
+
+def under_a_duvet(rng: Generator, pose: Pose, body: Sequence[Capsule]) -> list[Capsule]:
+    """The duvet over someone lying down."""
+    texture = textures.cloth(rng, textures.colour(rng, 0.3, 1), 0.5)
+    pelvis = vector(pose.x, pose.y, pose.z)
+    feetward = rotation(2, pose.yaw) @ vector(1, 0, 0)
+    edge_m = rng.uniform(-0.3, -0.05)
+    covered = [c for c in body if min((c.start - pelvis) @ feetward, (c.end - pelvis) @ feetward) > edge_m]
+    sunk = vector(0, 0, 0.1)
+    return [Capsule(c.start - sunk, c.end - sunk, 0.24, 0.22, texture) for c in covered]
 
 
 def grounded(pose: Pose, outfit: Outfit) -> Pose:

@@ -1,5 +1,6 @@
 """Furniture made of blocks. Each piece stands at the origin and faces along x until placed."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -68,6 +69,13 @@ def bed(rng: Generator) -> Piece:
     return Piece(tuple(blocks), top, 2.05, width)
 
 
+def low_bed(rng: Generator) -> Piece:
+    """A care bed, wound down for the night."""
+    piece, drop = bed(rng), vector(0, 0, rng.uniform(0.12, 0.2))
+    blocks = tuple(replace(part, centre=part.centre - drop) for part in piece.blocks)
+    return replace(piece, blocks=blocks, top_z=piece.top_z - float(drop[2]))
+
+
 def sofa(rng: Generator, seats: int = 3) -> Piece:
     cover = textures.cloth(rng, textures.colour(rng, 0.06, 0.8), 0.2)
     seat, top = rng.uniform(0.58, 0.68), rng.uniform(0.4, 0.48)
@@ -110,6 +118,31 @@ def desk_chair(rng: Generator) -> Piece:
         *(block((0, side * 0.27, 0.64), (0.34, 0.05, 0.04), cover, 0.03) for side in (-1, 1)),
     ]
     return Piece(tuple(blocks), 0.49, 0.6, 0.6)
+
+
+def wheelchair(rng: Generator) -> Piece:
+    cover = textures.cloth(rng, textures.colour(rng, 0.03, 0.3), 0.1)
+    metal = textures.plain(rng, textures.colour(rng, 0.1, 0.7, 0.1))
+    rims = [
+        block((0.28 * math.cos(turn) - 0.12, side * 0.3, 0.28 + 0.28 * math.sin(turn)), (0.07, 0.03, 0.07), metal)
+        for turn in (math.tau * step / 22 for step in range(22))
+        for side in (-1, 1)
+    ]
+    blocks = [
+        *_legs(0.5, 0.5, 0.66, metal),
+        block((0, 0, 0.43), (0.46, 0.46, 0.06), cover),
+        block((-0.24, 0, 0.5), (0.04, 0.46, 0.42), cover),
+        block((0.42, 0, 0.05), (0.16, 0.42, 0.03), metal),
+        *(block((0, side * 0.25, 0.66), (0.44, 0.05, 0.03), cover) for side in (-1, 1)),
+    ]
+    return Piece((*blocks, *rims), 0.49, 0.8, 0.65)
+
+
+def walker(rng: Generator) -> Piece:
+    metal = textures.plain(rng, textures.colour(rng, 0.3, 0.8, 0.2))
+    rails = (block((0, side * 0.25, z), (0.45, 0.03, 0.03), metal) for side in (-1, 1) for z in (0.4, 0.85))
+    front = block((0.2, 0, 0.7), (0.03, 0.55, 0.03), metal)
+    return Piece((*_legs(0.45, 0.55, 0.85, metal), *rails, front), 0.88, 0.45, 0.55)
 
 
 def table(rng: Generator) -> Piece:

@@ -32,6 +32,8 @@ class Capsule:
     start_radius: float
     end_radius: float
     texture: Texture
+    joints: tuple[int, ...] = ()
+    """The keypoints at its start and its end, where it has them."""
 
 
 @dataclass(frozen=True)

@@ -140,3 +140,49 @@ def lying(rng: Generator) -> Pose:
         hips=raised,
         knees=(2 * raised[0], 2 * raised[1]),
     )
+
+
+def kneeling_up(rng: Generator) -> Pose:
+    """On both knees, with the trunk upright."""
+    pitch, thigh = rng.uniform(0, 25), rng.uniform(0, 60)
+    return Pose(
+        z=0.44 * float(np.cos(np.radians(thigh))) + 0.06,
+        pitch=pitch,
+        spine=rng.uniform(0, 20),
+        hips=_both(rng, pitch + thigh),
+        knees=_both(rng, 92 + thigh),
+        shoulders=_pair(rng, 10, 80),
+        elbows=_pair(rng, 10, 80),
+    )
+
+
+def tying_a_shoe(rng: Generator) -> Pose:
+    """On one knee, with the other foot planted."""
+    pitch, side = rng.uniform(20, 50), rng.choice([-1, 1])
+    hips, knees = (pitch + 100, pitch + 28)[::side], (115, 122)[::side]
+    return Pose(
+        pitch=pitch,
+        spine=rng.uniform(15, 40),
+        neck=rng.uniform(0, 25),
+        hips=(hips[0], hips[1]),
+        knees=(knees[0], knees[1]),
+        shoulders=_both(rng, pitch + 35, 12),
+        elbows=_pair(rng, 5, 35),
+    )
+
+
+def propped(rng: Generator) -> Pose:
+    """On one hip, and trying to rise on an arm."""
+    curl = rng.uniform(25, 70)
+    return Pose(
+        z=0.15,
+        pitch=-90,
+        roll=(side := rng.choice([-1, 1])) * rng.uniform(45, 85),
+        lean=side * rng.uniform(35, 70),
+        spine=rng.uniform(15, 40),
+        hips=_both(rng, curl, 15),
+        knees=_both(rng, curl * 1.4, 20),
+        shoulders=_pair(rng, 0, 60),
+        arm_spread=_both(rng, 40, 20),
+        elbows=_pair(rng, 10, 90),
+    )

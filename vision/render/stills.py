@@ -12,13 +12,14 @@ from vision.render.canvas import Canvas
 from vision.render.casting import Actor
 from vision.render.furniture import Piece
 from vision.render.geometry import Array, Capsule, Viewpoint, rotation, vector
+from vision.skeleton import Skeleton
 from vision.types import Box, Image, Posture
 
 _MIN_VISIBLE_SHARE = 0.35
 
 
 def _furnish(rng: Generator, actors: Sequence[Actor], half_m: float, view: Viewpoint) -> list[Piece]:
-    pieces = [actor.piece for actor in actors if actor.piece]
+    pieces = [piece for actor in actors for piece in (actor.piece, *actor.props) if piece]
     if rng.random() < 0.35 and not any(actor.posture is Posture.ON_FLOOR for actor in actors):
         pieces.append(furniture.mat(rng).at(rng.uniform(-1.3, 1.3), rng.uniform(-1.3, 1.3), rng.uniform(0, 360)))
     for _ in range(rng.integers(4, 14)):
@@ -37,16 +38,6 @@ def _heap(rng: Generator, around: Array) -> list[Capsule]:
     texture, radius = textures.cloth(rng, textures.colour(rng)), rng.uniform(0.04, 0.13)
     points = around + rng.normal(0, 0.16, (int(rng.integers(2, 6)), 2, 3)) * (1, 1, 0.1)
     return [Capsule(start, end, radius, radius * 0.7, texture) for start, end in points]
-
-
-def _duvet(rng: Generator, actor: Actor, body: Sequence[Capsule]) -> list[Capsule]:
-    texture = textures.cloth(rng, textures.colour(rng, 0.3, 1), 0.5)
-    pelvis = vector(actor.pose.x, actor.pose.y, actor.pose.z)
-    feetward = rotation(2, actor.pose.yaw) @ vector(1, 0, 0)
-    edge_m = rng.uniform(-0.3, -0.05)
-    covered = [c for c in body if min((c.start - pelvis) @ feetward, (c.end - pelvis) @ feetward) > edge_m]
-    sunk = vector(0, 0, 0.1)
-    return [Capsule(c.start - sunk, c.end - sunk, 0.24, 0.22, texture) for c in covered]
 
 
 def _viewpoint(rng: Generator, half_m: float, size_px: tuple[int, int]) -> Viewpoint:
@@ -72,10 +63,17 @@ def _clutter(rng: Generator, canvas: Canvas, actors: Sequence[Actor]) -> None:
 
 
 @dataclass(frozen=True)
+class Figure:
+    box: Box
+    posture: Posture | None
+    """None for one too hidden to judge."""
+    skeleton: Skeleton
+
+
+@dataclass(frozen=True)
 class Still:
     image: Image
-    figures: list[tuple[Box, Posture | None]]
-    """The posture is None for one too hidden to judge."""
+    figures: list[Figure]
     empty: Image
     """The same room without them."""
 
@@ -103,10 +101,12 @@ def still(
     if cluttered:
         _clutter(rng, canvas, actors)
     empty = pictures.resize(canvas.image(), *size_px)
+    skeletons = []
     for owner, actor in enumerate(actors, 1):
         body = figure.build(actor.pose, actor.outfit, actor.support_z)
-        if actor.posture is Posture.ON_FURNITURE and not lying and rng.random() < 0.35:
-            body += _duvet(rng, actor, body)
+        skeletons.append(figure.skeleton_of(body, view))
+        if actor.covered or (actor.posture is Posture.ON_FURNITURE and not lying and rng.random() < 0.35):
+            body += figure.under_a_duvet(rng, actor.pose, body)
         canvas.draw_body(body, actor.support_z, owner)
         for capsule in body:
             bare.draw_capsule(capsule, owner)
@@ -115,5 +115,5 @@ def still(
         if box := canvas.box_of(owner):
             seen, whole = (np.count_nonzero(c.owner == owner) for c in (canvas, bare))
             judged = seen > max((0.7 if lying else _MIN_VISIBLE_SHARE) * whole, canvas.owner.size / 300)
-            figures.append((box, actor.posture if judged else None))
+            figures.append(Figure(box, actor.posture if judged else None, skeletons[owner - 1]))
     return Still(pictures.resize(canvas.image(), *size_px), figures, empty)

@@ -48,3 +48,10 @@ def degrade(rng: Generator, image: Image) -> Image:
         small = np.asarray(cv2.GaussianBlur(small, (0, 0), rng.uniform(0.4, 0.9)), np.uint8)
     small = pictures.from_jpeg(pictures.to_jpeg(small, int(rng.integers(55, 98))))
     return pictures.resize(small, width, height)
+
+
+def at_night(rng: Generator, image: Image) -> Image:
+    """By an infrared lamp, with the gain turned up."""
+    pixels = _infrared(rng, image.astype(np.float32) / 255) * rng.uniform(0.7, 1.2)
+    pixels = pixels + rng.standard_normal(pixels.shape, np.float32) * rng.uniform(0.01, 0.04)
+    return np.ascontiguousarray(np.broadcast_to(np.clip(pixels * 255, 0, 255), image.shape), np.uint8)

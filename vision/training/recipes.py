@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from vision import pictures
-from vision.render import casting
+from vision.render import casting, hard_cases
 from vision.render.stills import Still
-from vision.training import cutouts, framing
+from vision.training import cutouts, framing, lighting, real_bedrooms
 from vision.training.labels import ANY, ON_FLOOR, ON_FURNITURE, UPRIGHT_OR_SEATED, Label, View
 from vision.training.studio import WIDE, Studio
 from vision.types import WHOLE, Box
@@ -16,7 +16,9 @@ VERSION = 1
 
 
 def _labelled(scene: Still) -> View:
-    labels = (Label(box, ANY if p is None else frozenset({p}), p is not None) for box, p in scene.figures)
+    labels = (
+        Label(f.box, ANY if f.posture is None else frozenset({f.posture}), f.posture is not None) for f in scene.figures
+    )
     return View(scene.image, tuple(labels))
 
 
@@ -34,6 +36,18 @@ def _slumped(studio: Studio) -> Iterator[View]:
     view = _labelled(studio.render(casting.slumped))
     yield view
     yield studio.close_up(view)
+
+
+def _hard_cases(studio: Studio) -> Iterator[View]:
+    view = _labelled(studio.render(hard_cases.any_case))
+    yield view if studio.rng.random() < 0.6 else studio.close_up(view)
+
+
+def _night(studio: Studio) -> Iterator[View]:
+    rng = studio.rng
+    whole = _labelled(studio.render(hard_cases.any_case)) if rng.random() < 0.5 else studio.pick("bedrooms")
+    for view in (framing.frame(rng, whole, *WIDE, zoom_out=6), *(studio.close_up(studio.photo()) for _ in range(2))):
+        yield View(lighting.at_night(rng, view.image), view.labels)
 
 
 def _at_the_edge(studio: Studio) -> Iterator[View]:
@@ -59,9 +73,9 @@ def _at_the_edge(studio: Studio) -> Iterator[View]:
 
 def _lying_cutouts(studio: Studio) -> Iterator[View]:
     scene = studio.render(casting.lying_across)
-    if not scene.figures or (posture := scene.figures[0][1]) is None:
+    if not scene.figures or (posture := scene.figures[0].posture) is None:
         return
-    guide = scene.figures[0][0]
+    guide = scene.figures[0].box
     for _ in range(2):
         cutout = studio.cutout(["fallen", "fallen", "bedrooms"], ON_FLOOR | ON_FURNITURE, (1.5, 5))
         natural = guide.width * WIDE[0] / cutout.aspect / WIDE[1]
@@ -144,4 +158,7 @@ RECIPES = {
     "things": Recipe(_things, 700),
     "slumped": Recipe(_slumped, 1400),
     "at-the-edge": Recipe(_at_the_edge, 400),
+    "hard-cases": Recipe(_hard_cases, 2000),
+    "real-bedrooms": Recipe(real_bedrooms.composites, 400),
+    "night": Recipe(_night, 500),
 }

@@ -37,7 +37,7 @@ _PEOPLE_FOLDERS = {
 Row = NDArray[np.float64]
 
 
-def _yolo_rows(photo: Path) -> list[Row]:
+def yolo_rows(photo: Path) -> list[Row]:
     path = photo.parent.parent / "labels" / f"{photo.stem}.txt"
     lines = path.read_text().splitlines() if path.exists() else []
     try:
@@ -46,7 +46,7 @@ def _yolo_rows(photo: Path) -> list[Row]:
         raise DataError(f"{path} is not a YOLO label file: {error}") from error
 
 
-def _yolo_box(row: Row, grow: float = 1.0) -> Box:
+def yolo_box(row: Row, grow: float = 1.0) -> Box:
     centre, half = row[:2], row[2:4] * grow / 2
     return Box(*map(float, (*(centre - half), *(centre + half)))).intersection(WHOLE)
 
@@ -83,17 +83,17 @@ def _posture_from_joints(row: Row, image: Image) -> Postures:
 
 
 def _fallen(path: Path, image: Image) -> tuple[Label, ...]:
-    return _with_bystanders(image, [Label(_yolo_box(row), ON_FLOOR) for row in _yolo_rows(path)])
+    return _with_bystanders(image, [Label(yolo_box(row), ON_FLOOR) for row in yolo_rows(path)])
 
 
 def _coco(path: Path, image: Image) -> tuple[Label, ...]:
-    known = [Label(_yolo_box(row), _posture_from_joints(row, image)) for row in _yolo_rows(path)]
+    known = [Label(yolo_box(row), _posture_from_joints(row, image)) for row in yolo_rows(path)]
     return _with_bystanders(image, known)
 
 
 def _sport(path: Path, image: Image) -> tuple[Label, ...] | None:
     """Athletes on their feet show bending, lunging and crouching. The boxes span only the joints."""
-    known = [Label(_yolo_box(row, 1.15), _posture_from_joints(row, image)) for row in _yolo_rows(path)]
+    known = [Label(yolo_box(row, 1.15), _posture_from_joints(row, image)) for row in yolo_rows(path)]
     if not known or known[0].postures == ANY:
         return None
     return known[0], Label(WHOLE, certain=False)
@@ -142,15 +142,15 @@ _PHOTO_SOURCES: dict[str, tuple[str, Callable[[Path, Image], tuple[Label, ...] |
 _CLIPS = "generated-bedrooms/*/*.mp4"
 
 
-def _files(folder: Path, pattern: str) -> list[Path]:
+def files(folder: Path, pattern: str) -> list[Path]:
     if paths := sorted(folder.glob(pattern)):
         return paths
     raise DataError(f"The training folder {folder} has no {pattern}. See docs/training.md.")
 
 
 def load(folder: Path) -> dict[str, list[Sample]]:
-    photos = {name: _files(folder, pattern) for name, (pattern, _) in _PHOTO_SOURCES.items()}
-    clips = _files(folder, _CLIPS)
+    photos = {name: files(folder, pattern) for name, (pattern, _) in _PHOTO_SOURCES.items()}
+    clips = files(folder, _CLIPS)
     sources = {"bedrooms": [s for clip in tqdm(clips, "Labelling bedrooms") for s in _bedroom_clip(clip)]}
     for name, (_, label) in _PHOTO_SOURCES.items():
         sources[name] = []

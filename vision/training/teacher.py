@@ -1,8 +1,10 @@
-"""Boxes around people in training pictures that come without them, model-labelled by DETR."""
+"""Boxes around people and furniture in training pictures that come without them, model-labelled by DETR."""
 
 import hashlib
 import json
+import os
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -17,6 +19,7 @@ from vision.types import Box, Image
 _REPO = "facebook/detr-resnet-50"
 _REVISION = "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 _PERSON = 1
+_FURNITURE = {"chair": 62, "couch": 63, "bed": 65, "table": 67, "toilet": 70}
 _AREA_PX = 352 * 448
 _MIN_SCORE = 0.3
 # The checkpoint names its ResNet as timm does, and timm needs torchvision. These rename it to
@@ -49,14 +52,26 @@ def _model() -> Any:
     return model.to(fast_dtype(), memory_format=torch.channels_last)
 
 
-def find_people(image: Image) -> list[tuple[Box, float]]:
-    """Boxes and scores, best first. Answers are cached by the picture's content."""
-    digest = hashlib.sha256(image.tobytes()).hexdigest()[:24]
-    path = model_store.cache_dir() / "teacher" / f"{digest}.json"
+def _cached(image: Image, folder: str, make: Callable[[], Any]) -> Any:
+    """By the picture's content."""
+    path = model_store.cache_dir() / folder / f"{hashlib.sha256(image.tobytes()).hexdigest()[:24]}.json"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(_detect(image)))
-    return [(Box(*corners), score) for score, *corners in json.loads(path.read_text())]
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_text(json.dumps(make()))
+        unfinished.replace(path)
+    return json.loads(path.read_text())
+
+
+def find_people(image: Image) -> list[tuple[Box, float]]:
+    """Boxes and scores, best first."""
+    rows = _cached(image, "teacher", lambda: _detect(image, [_PERSON])[0])
+    return [(Box(*corners), score) for score, *corners in rows]
+
+
+def find_furniture(image: Image) -> list[tuple[str, Box, float]]:
+    kinds = _cached(image, "teacher/furniture", lambda: _detect(image, list(_FURNITURE.values())))
+    return [(name, Box(*box), score) for name, rows in zip(_FURNITURE, kinds, strict=True) for score, *box in rows]
 
 
 def find_only_person(image: Image) -> Box | None:
@@ -72,14 +87,15 @@ def find_only_person(image: Image) -> Box | None:
 
 
 @torch.no_grad()
-def _detect(image: Image) -> list[list[float]]:
+def _detect(image: Image, classes: list[int]) -> list[list[list[float]]]:
+    """For each class, rows of a score and four corners."""
     scale = (_AREA_PX / (image.shape[0] * image.shape[1])) ** 0.5
     # Few distinct sizes, since each new one makes the convolutions compile again.
     width, height = (max(64, round(side * scale / 64) * 64) for side in image.shape[1::-1])
     pixels = (cv2.resize(image, (width, height)) / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     output = _model()(torch.from_numpy(pixels).permute(2, 0, 1)[None].to(fast_dtype()))
-    scores = output.logits[0].float().softmax(-1)[:, _PERSON]
+    scores = output.logits[0].float().softmax(-1)[:, classes].T
     centres, sizes = output.pred_boxes[0].float().split(2, dim=1)
     corners = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=1).clamp(0, 1)
-    rows = torch.cat([scores[:, None], corners], dim=1)[scores > _MIN_SCORE]
-    return sorted(rows.tolist(), reverse=True)
+    found = (torch.cat([each[:, None], corners], dim=1)[each > _MIN_SCORE] for each in scores)
+    return [sorted(rows.tolist(), reverse=True) for rows in found]
