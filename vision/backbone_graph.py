@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from vision.types import PATCH_PX
 
 WIDTH = 384
-_LAYERS = 12
+LAYERS = 12
 _HEADS = 6
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _PIXEL_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
@@ -89,7 +89,7 @@ def build(weights: Weights) -> onnx.ModelProto:
     """RGB `image` and resized `positions` in; the last layer's tokens out, class token first."""
     graph = _Graph(weights)
     x = graph.embed("image")
-    for layer in range(_LAYERS):
+    for layer in range(LAYERS):
         x = graph.block(x, f"encoder.layer.{layer}")
     tokens = graph.norm(x, "layernorm")
     describe = helper.make_tensor_value_info

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import platformdirs
+from safetensors.numpy import load_file
 from tqdm import tqdm
 
+from vision import backbone_graph
 from vision.errors import ModelError
 
 BACKBONE_REPO = "facebook/dinov2-small"
@@ -60,11 +62,6 @@ def _download() -> Path:
 
 
 def _build(source: Path, graph: Path, positions: Path) -> None:
-    # Imported here: a server with a warm cache never pays the memory for onnx.
-    from safetensors.numpy import load_file
-
-    from vision import backbone_graph
-
     weights = load_file(source)
     graph.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=graph.parent) as scratch:

@@ -9,12 +9,16 @@ from vision.types import Image
 _MIN_CHANGED_SHARE = 0.002
 
 
+def threshold(grey: Image) -> float:
+    """The change in a pixel that counts. A dim room needs a finer one than a bright room."""
+    return min(max(sight.contrast(grey) * 0.07, 4), 12)
+
+
 def has_moved(before: Image, after: Image) -> bool:
     """Between two thumbnails."""
     if before.shape != after.shape:
         return True
     change = cv2.blur(after.astype(np.float32) - before, (2, 2))
-    # Exposure drift shifts every pixel alike; a dim room needs a finer threshold than a bright one.
+    # Exposure drift shifts every pixel alike.
     change = np.abs(change - np.median(change))
-    threshold = np.clip(sight.contrast(after) * 0.07, 4, 12)
-    return bool(np.mean(change > threshold) > _MIN_CHANGED_SHARE)
+    return bool(np.mean(change > threshold(after)) > _MIN_CHANGED_SHARE)

@@ -23,7 +23,8 @@ class Sight(Enum):
 
 def contrast(thumbnail: Image) -> float:
     """Leaves out the extremes, so that a burnt-in clock or a standby light does not count as sight."""
-    darkest, brightest = np.percentile(thumbnail, (3, 97))
+    at_or_below = cv2.calcHist([thumbnail], [0], None, [256], [0, 256]).cumsum()
+    darkest, brightest = at_or_below.searchsorted((0.03 * thumbnail.size, 0.97 * thumbnail.size))
     return float(brightest - darkest)
 
 
