@@ -11,12 +11,13 @@ from django.db import transaction
 
 from alerts import escalation, family, media, outbox, policies
 from alerts.models import Incident
-from alerts.models.incident import Kind, Outcome, State
+from alerts.models.incident import LOGGED_ONLY, Kind, Outcome, State
 from residents import audit, live
 from residents.models import Resident, Room, Site, User
 from residents.occupancy import Occupancy
 
 _ON_THE_WAY = "{} is on the way"
+_ENDED_BY_ACKNOWLEDGING: dict[str, Outcome] = {Kind.DRILL: Outcome.DRILL, Kind.RISK_RISE: Outcome.NO_FALL}
 
 
 class RefusedError(Exception):
@@ -45,9 +46,11 @@ def raise_incident(
 ) -> Incident:
     """The incident and its deliveries are written together, or not at all."""
     incident = Incident(kind=kind, room=room, alerted_at=now, **{"down_at": now} | fields)
+    if kind in LOGGED_ONLY:
+        incident.finish("", now)
     occupancy = Occupancy(room, Site.get().day_of(now)) if room and incident.needs_attending else None
     if occupancy:
-        incident.resident = occupancy.sole_resident
+        incident.resident = incident.resident or occupancy.sole_resident
         if snapshot and occupancy.permits.stills:
             media.attach(incident.snapshot, f"{incident.pk}.jpg", snapshot)
     incident.save(force_insert=True)
@@ -89,8 +92,8 @@ def acknowledge(pk: uuid.UUID, actor: Actor, now: datetime) -> None:
         incident.calling, incident.next_due_at = False, None
         _credit(incident, actor, now)
         incident.note(now, f"{actor.name} acknowledged", for_family=True)
-        if incident.kind == Kind.DRILL:
-            incident.finish(Outcome.DRILL, now)
+        if incident.kind in _ENDED_BY_ACKNOWLEDGING:
+            incident.finish(_ENDED_BY_ACKNOWLEDGING[incident.kind], now)
             return
         if not incident.attended_at:
             incident.state, incident.help_asked_by = State.ACKNOWLEDGED, None

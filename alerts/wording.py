@@ -36,14 +36,16 @@ def compose(delivery: Delivery, contact: Contact, site: Site) -> Message:
     title = (
         f"{incident.get_outcome_display()}: {incident.room}" if incident.outcome and incident.room else str(incident)
     )
-    lines = [f"{site.name}, {_clock(incident.down_at, site, delivery)}.", incident.detail, _progress(incident)]
+    # Push is encrypted from end to end, so only the phone sees the name.
+    is_private, for_carer = contact.detailed or contact.channel == Contact.Channel.PUSH, user is None or user.is_carer
+    is_health_data = incident.kind in (Kind.VITALS, Kind.RISK_RISE)
+    detail = incident.detail if (is_private and for_carer) or not is_health_data else ""
+    lines = [f"{site.name}, {_clock(incident.down_at, site, delivery)}.", detail, _progress(incident)]
     if incident.kind == Kind.DRILL:
         title, lines = "Drill: nobody has fallen", [lines[0], "Answer this to show that alerts reach you."]
-    # Push is encrypted from end to end, so only the phone sees the name.
-    resident = incident.resident if contact.detailed or contact.channel == Contact.Channel.PUSH else None
+    resident = incident.resident if is_private else None
     if resident:
         title = f"{title}, {resident.name}"
-    for_carer = user is None or user.is_carer
     if resident and resident.anticoagulants and contact.detailed and for_carer:
         lines.append("Takes anticoagulants.")
     can_answer = incident.closed_at is None
@@ -55,6 +57,6 @@ def compose(delivery: Delivery, contact: Contact, site: Site) -> Message:
         body=" ".join(filter(None, lines)),
         path=links.path_for(delivery) if can_answer else incident.get_absolute_url(),
         action=("Acknowledge" if for_carer or incident.drill_for else "I’m on my way") if can_answer else "",
-        urgent=delivery.purpose in (Delivery.Purpose.CALL, Delivery.Purpose.NEWS),
+        urgent=delivery.purpose in (Delivery.Purpose.CALL, Delivery.Purpose.NEWS) and incident.kind != Kind.RISK_RISE,
         picture=media.read(incident.snapshot) if contact.detailed and media.may_see(incident, user).stills else None,
     )

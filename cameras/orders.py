@@ -1,5 +1,6 @@
 """What a camera is to do at the moment, worked out from the database."""
 
+import uuid
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -25,6 +26,8 @@ class Orders:
     privacy: Privacy
     permits: Permits
     outline: bytes
+    resident_id: uuid.UUID | None = None
+    """Who has this room to themselves today."""
 
 
 def site_settings(site: Site) -> Settings:
@@ -52,6 +55,7 @@ def for_camera(camera: Camera, site: Site, now: datetime) -> Orders:
         zones = ()
         privacy = replace(privacy, mode=Mode.FIGURE) if privacy.masks else privacy
     paused = Status.SNOOZED if camera.room.is_snoozed(now) else None
+    sole = occupancy.sole_resident
     return Orders(
         source=_source(camera),
         paused=paused if occupancy.permits.monitoring else Status.NO_CONSENT,
@@ -60,9 +64,11 @@ def for_camera(camera: Camera, site: Site, now: datetime) -> Orders:
             FLOOR_THRESHOLDS[occupancy.tuning("sensitivity", site.sensitivity)],
             occupancy.tuning("fall_hold_s", site.fall_hold_s),
             occupancy.tuning("found_hold_s", site.found_hold_s),
+            sits_on_floor=sole is not None and sole.sits_on_floor,
         ),
         zones=zones,
         privacy=privacy,
         permits=occupancy.permits,
         outline=bytes(camera.outline),
+        resident_id=sole.pk if sole and camera.kind != Camera.Kind.FILE else None,
     )

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 
 from alerts import lifecycle
 from alerts.models import Incident
-from alerts.models.incident import DETECTED, Kind, State
+from alerts.models.incident import DETECTED, Kind
 from cameras import orders
+from cameras.learning import examples
 from cameras.models import Camera, Sighting
 from residents.models import Site
 from vision import annotate, pictures
@@ -41,6 +43,8 @@ def _same_event(seen: Seen, camera: Camera, now: datetime) -> Incident | None:
         from_another_camera = not own and now - incident.alerted_at <= _SAME_FALL_WITHIN
         # After a restart or a snooze, the same person is found again; and a stand-in file replays its fall.
         is_repeat = Kind(seen.alert.kind) is Kind.FOUND_ON_FLOOR or camera.kind == Camera.Kind.FILE
+        # A node that died may report the fall only after its successor has found the person.
+        is_repeat |= seen.down_at < incident.down_at
         if from_another_camera or (is_repeat and own and not own & set(seen.others_down)):
             return incident
     return None
@@ -59,8 +63,11 @@ def report(seen: Seen, now: datetime) -> None:
     current = orders.for_camera(camera, Site.get(), now)
     if not current.permits.monitoring:
         return
+    if Kind(seen.alert.kind) is Kind.POSSIBLE_FALL:
+        if not current.trial:
+            _log_possible_fall(seen, camera, current.privacy, now)
+        return
     known = None if current.trial else _same_event(seen, camera, now)
-    logged_only = {"calling": False, "state": State.CLOSED, "closed_at": now} if current.trial else {}
     incident = known or lifecycle.raise_incident(
         Kind.TRIAL if current.trial else Kind(seen.alert.kind),
         camera.room,
@@ -68,9 +75,29 @@ def report(seen: Seen, now: datetime) -> None:
         snapshot=_snapshot(seen, current.privacy),
         view_mode=current.privacy.mode.value,
         down_at=seen.down_at,
-        **logged_only,
+        detail=seen.alert.explanation,
     )
-    incident.sightings.create(pk=seen.alert.id, camera=camera, model_version=seen.model_version, at=now)
+    examples.keep(_record(seen, incident, camera, now), seen.image, seen.alert.box, seen.people, current.privacy)
+
+
+def _record(seen: Seen, incident: Incident, camera: Camera, now: datetime) -> Sighting:
+    return incident.sightings.create(pk=seen.alert.id, camera=camera, model_version=seen.model_version, at=now)
+
+
+def _log_possible_fall(seen: Seen, camera: Camera, privacy: Privacy, now: datetime) -> None:
+    """Not while the room has a fall open, when it is a helper; nor if another camera has reported it."""
+    same_time = Q(down_at__range=(seen.down_at - _SAME_FALL_WITHIN, seen.down_at + _SAME_FALL_WITHIN))
+    falls = camera.room.incidents.filter(kind__in=(*DETECTED, Kind.POSSIBLE_FALL))
+    if not falls.filter(same_time | Q(closed_at=None)).exists():
+        incident = lifecycle.raise_incident(
+            Kind.POSSIBLE_FALL,
+            camera.room,
+            now,
+            view_mode=privacy.mode.value,
+            down_at=seen.down_at,
+            detail=seen.alert.explanation,
+        )
+        _record(seen, incident, camera, now)
 
 
 def report_recovery(alert_id: uuid.UUID, up_at: datetime) -> None:

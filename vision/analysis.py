@@ -1,7 +1,7 @@
 """Runs the live pipeline over a video file."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,13 +11,16 @@ from typing import Any
 from vision import annotate
 from vision.errors import VideoError
 from vision.frames import Frame
+from vision.gaze import Eyes
 from vision.persistence import Alert
-from vision.pipeline import Eyes, Look, Pipeline
+from vision.pipeline import Look, Pipeline
 from vision.settings import Settings
 from vision.types import Image
 from vision.video import VideoFile, VideoWriter
 
 FrameHook = Callable[[Frame, "Analysis"], None]
+Footage = Callable[[Iterable[Frame]], Iterable[Frame]]
+"""Changes the frames on their way in."""
 
 
 @dataclass
@@ -35,16 +38,21 @@ class Analysis:
         edges = [*(min(look.time_s, self.duration_s) for look in self.looks), self.duration_s]
         return sum(b - a for look, (a, b) in zip(self.looks, pairwise(edges), strict=True) if look.blind)
 
+    @property
+    def possible_falls(self) -> list[Alert]:
+        return [alert for look in self.looks for alert in look.possible_falls]
+
+    def _described(self, alert: Alert) -> dict[str, Any]:
+        return {
+            "kind": alert.kind.value,
+            "down_at_s": round(alert.down_at_s, 2),
+            "alert_at_s": round(alert.alert_at_s, 2),
+            "after_end": alert.alert_at_s > self.duration_s,
+            "explanation": alert.explanation,
+        }
+
     def summary(self) -> dict[str, Any]:
-        alerts = [
-            {
-                "kind": alert.kind.value,
-                "down_at_s": round(alert.down_at_s, 2),
-                "alert_at_s": round(alert.alert_at_s, 2),
-                "after_end": alert.alert_at_s > self.duration_s,
-            }
-            for alert in self.alerts
-        ]
+        alerts = [self._described(alert) for alert in self.alerts]
         if self.error:
             return {"error": self.error} | ({"alerts": alerts} if alerts else {})
         return {
@@ -53,6 +61,10 @@ class Analysis:
             "looks": len(self.looks),
             "blind_s": round(self.blind_s, 2),
             "alerts": alerts,
+            "possible_falls": [
+                {"down_at_s": round(alert.down_at_s, 2), "explanation": alert.explanation}
+                for alert in self.possible_falls
+            ],
         }
 
 
@@ -63,13 +75,14 @@ def analyse(
     *,
     annotated_path: Path | None = None,
     on_frame: FrameHook | None = None,
+    footage: Footage = iter,
 ) -> Analysis:
     started_s = time.process_time()
     video, pipeline, analysis = VideoFile(path), Pipeline(detector, settings), Analysis()
     try:
         video.check_start()
         with VideoWriter(annotated_path) if annotated_path else nullcontext() as writer:
-            for frame in video.as_camera():
+            for frame in footage(video.as_camera()):
                 if look := pipeline.step(frame):
                     analysis.looks.append(look)
                     analysis.alerts += look.alerts

@@ -46,6 +46,9 @@ def annotated(image: Image, people: Iterable[Person], banner: str = "") -> Image
         colour = _RED if person.posture is Posture.ON_FLOOR else _TEAL
         left, top, right, bottom = person.box.pixels(image)
         cv2.rectangle(image, (left, top), (right, bottom), colour, 2)
+        if person.skeleton:
+            bones = person.skeleton.bones(*image.shape[1::-1])
+            cv2.polylines(image, bones, False, _WHITE, 2, cv2.LINE_AA)
         _tag(image, person.posture.label, left, top - 22, colour)
     if banner:
         _tag(image, banner, 8, 8, _RED)

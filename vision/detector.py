@@ -1,6 +1,7 @@
-"""Finds every person in a picture, with a box and a posture."""
+"""Finds every person in a picture, with a box, a posture and a skeleton."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,11 @@ from numpy.typing import NDArray
 
 from vision import pictures
 from vision.backbone import Backbone, open_session
-from vision.types import WHOLE, Box, Image, Person
+from vision.gaze import Gaze
+from vision.keypoints import KeypointFinder
+from vision.patch_memory import PatchMemory
+from vision.skeleton import Skeleton
+from vision.types import PATCH_PX, WHOLE, Box, Image, Person
 
 SHIPPED_HEADS = Path(__file__).parent / "weights" / "heads.onnx"
 _MIN_CONFIDENCE = 0.12
@@ -16,6 +21,9 @@ _MAX_PEOPLE = 12
 _DOUBT = (0.2, 0.85)
 """The floor scores that earn a closer look."""
 _CLOSE_ZOOM_OUT = 2.1
+_COARSE_PX = 11 * PATCH_PX
+_POSE_ZOOM_OUT = 1.5
+_POSED_FROM_CONFIDENCE = 0.3
 
 Floats = NDArray[np.float32]
 
@@ -54,34 +62,56 @@ def _reconsidered(first: Person, close: list[Person]) -> Person:
     """The mean of both looks. Finding nobody there halves the confidence."""
     second = max(close, key=lambda person: person.box.iou(first.box), default=None)
     if second is None or second.box.iou(first.box) < 0.25:
-        return Person(first.box, first.confidence / 2, first.postures)
+        return replace(first, confidence=first.confidence / 2)
     postures = np.mean([first.postures, second.postures], axis=0)
-    return Person(first.box, (first.confidence + second.confidence) / 2, tuple(postures.tolist()))
+    return Person(first.box, (first.confidence + second.confidence) / 2, tuple(postures.tolist()), second.skeleton)
+
+
+def _prepared(image: Image, region: Box, width: int, height: int) -> Image:
+    return pictures.brighten(pictures.resize(pictures.cut(image, region), width, height))
 
 
 class Detector:
     """Holds no state between pictures, so threads and cameras can share one."""
 
-    def __init__(self, heads: Path = SHIPPED_HEADS) -> None:
+    def __init__(self, heads: Path = SHIPPED_HEADS, backbone: Backbone | None = None) -> None:
         self._heads = open_session(heads)
-        self._backbone = Backbone()
+        self._backbone = backbone or Backbone()
+        self._keypoints = KeypointFinder()
         self.version = hashlib.sha256(heads.read_bytes()).hexdigest()[:12]
 
-    def look(self, image: Image) -> list[Person]:
+    def look(self, image: Image, gaze: Gaze | None = None) -> list[Person]:
         """The whole picture, and then a closer look at the one person who is most in doubt."""
-        people = self._find(image, WHOLE, *pictures.whole_size(image.shape[1], image.shape[0]))
+        if gaze and gaze.region != WHOLE:
+            return self._find(image, gaze.region, (_COARSE_PX, _COARSE_PX), gaze.memory)
+        people = self._find(image, WHOLE, pictures.whole_size(*image.shape[1::-1]), gaze.memory if gaze else None)
         doubtful = [person for person in people if _DOUBT[0] < person.floor_score < _DOUBT[1]]
         if not doubtful:
             return people
         first = max(doubtful, key=lambda person: person.floor_score)
         region = pictures.surroundings(first.box, image, _CLOSE_ZOOM_OUT)
-        close = self._find(image, region, pictures.CLOSE_PX, pictures.CLOSE_PX)
+        close = self._find(image, region, (pictures.CLOSE_PX, pictures.CLOSE_PX))
         return [_reconsidered(person, close) if person is first else person for person in people]
 
-    def _find(self, image: Image, region: Box, width: int, height: int) -> list[Person]:
-        picture = pictures.brighten(pictures.resize(pictures.cut(image, region), width, height))
-        outputs = self._heads.run(None, {"features": self._backbone.features(picture)[None]})
-        return [
-            Person(person.box.placed_in(region), person.confidence, person.postures)
-            for person in decode(*(output[0] for output in outputs))
-        ]
+    def pose(self, image: Image, box: Box) -> Skeleton:
+        """For a box that came from elsewhere. The people from `look` already have their skeletons."""
+        region = pictures.surroundings(box, image, _POSE_ZOOM_OUT)
+        height_px, width_px = pictures.cut(image, region).shape[:2]
+        size = (
+            max(round(_COARSE_PX / PATCH_PX * px / max(width_px, height_px)), 1) * PATCH_PX
+            for px in (width_px, height_px)
+        )
+        picture = _prepared(image, region, *size)
+        return self._keypoints.find(picture, self._backbone.features(picture), box.seen_from(region), region)
+
+    def _find(
+        self, image: Image, region: Box, size_px: tuple[int, int], memory: PatchMemory | None = None
+    ) -> list[Person]:
+        picture = _prepared(image, region, *size_px)
+        features = self._backbone.features(picture, memory)
+        people = []
+        for person in decode(*(output[0] for output in self._heads.run(None, {"features": features[None]}))):
+            is_posed = person.confidence >= _POSED_FROM_CONFIDENCE
+            skeleton = self._keypoints.find(picture, features, person.box, region) if is_posed else None
+            people.append(replace(person, box=person.box.placed_in(region), skeleton=skeleton))
+        return people

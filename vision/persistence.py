@@ -6,10 +6,13 @@ elsewhere for a while resets it. Once there is an alert, losing sight of the per
 
 import uuid
 from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 
+from vision import explanation, kinematics
+from vision.kinematics import Stance
 from vision.settings import Settings
+from vision.spell import Kind, Spell, is_at_edge
 from vision.types import Box, Person, Posture
 
 _KEEP_SHARE = 0.7
@@ -18,19 +21,16 @@ _UNSEEN_DESCENT_MARGIN = 0.1
 """With no descent to go by, the picture must be clearer: a chair or a coat never goes away."""
 _SAME_PLACE_IOU = 0.6
 _STILL_THE_SAME_IOU = 0.4
-_CLEAR_CONFIDENCE = 0.4
-_EDGE = 0.02
-_LANDED_S = 0.9
+CLEAR_CONFIDENCE = 0.4
 _DESCENT_WINDOW_S = 8.0
+_LEAD_IN_S = 3.0
 _RESET_AFTER_S = 1.0
 _RECOVERED_AFTER_S = 3.0
 _LAPSES_AFTER_S = 8.0
 _DISMISSAL_LAPSES_AFTER_S = 30.0
 
-
-class Kind(StrEnum):
-    FALL = "fall"
-    FOUND_ON_FLOOR = "found_on_floor"
+LookBack = Callable[[Sequence[Stance]], list[Stance]]
+"""From the stances that the looks gave, those in the frames between them."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Alert:
     down_at_s: float
     alert_at_s: float
     box: Box
+    explanation: str = ""
     id: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
@@ -50,26 +51,6 @@ class Recovery:
     up_at_s: float
 
 
-@dataclass
-class _Spell:
-    """One stay on the floor."""
-
-    kind: Kind
-    down_at_s: float
-    box: Box
-    counted_at_s: float
-    counter_s: float = 0.0
-    up_since_s: float | None = None
-    seems_up: bool = False
-    """More than one stray look has shown them off the floor."""
-
-    @property
-    def outlasts_sight(self) -> bool:
-        """Whoever was clearly seen to land is still there when hidden, unless they were leaving the picture."""
-        at_edge = min(self.box.left, self.box.top, 1 - self.box.right, 1 - self.box.bottom) < _EDGE
-        return self.kind is Kind.FALL and self.counter_s >= _LANDED_S and not (self.seems_up or at_edge)
-
-
 def _is_plain(person: Person, settings: Settings) -> bool:
     return person.floor_score >= settings.floor_threshold + _UNSEEN_DESCENT_MARGIN
 
@@ -78,13 +59,14 @@ class FloorWatch:
     def __init__(self) -> None:
         self.alert: Alert | None = None
         self._dismissed_box: Box | None = None
-        self._spell: _Spell | None = None
-        self._off_floor: deque[tuple[float, Box]] = deque()
+        self._spell: Spell | None = None
+        self._off_floor: deque[Stance] = deque()
         self._last_look_s = 0.0
+        self._may_have_dropped = False
 
     @property
     def is_down(self) -> bool:
-        return self._spell is not None
+        return self._spell is not None and not self._spell.is_excused
 
     @property
     def is_dismissed(self) -> bool:
@@ -93,15 +75,20 @@ class FloorWatch:
     @property
     def is_deciding(self) -> bool:
         """An alert or a recovery may be moments away, so looks must not wait for motion."""
-        return self._spell is not None and (self.alert is None or self._spell.up_since_s is not None)
+        spell = self._spell
+        return spell is not None and ((self.alert is None and not spell.is_excused) or spell.up_since_s is not None)
 
     @property
     def counts_unseen(self) -> bool:
         return self.alert is None and self._spell is not None and self._spell.outlasts_sight
 
+    @property
+    def has_vanished(self) -> bool:
+        return self.alert is None and self._spell is not None and self._spell.vanished
+
     def inherit(self, lost: "FloorWatch") -> None:
         """A quick fall can break the track. Where they stood before still counts as the descent."""
-        self._off_floor = lost._off_floor.copy()
+        self._off_floor, lost._may_have_dropped = lost._off_floor.copy(), False
 
     def adopt(self, other: "FloorWatch") -> None:
         self.alert, self._dismissed_box = other.alert, other._dismissed_box
@@ -111,34 +98,79 @@ class FloorWatch:
         if self._spell and not self.is_dismissed:
             self._dismissed_box = self._spell.box
 
-    def update(self, person: Person | None, time_s: float, settings: Settings) -> Alert | Recovery | None:
+    def update(
+        self, stance: Stance | None, time_s: float, settings: Settings, look_back: LookBack, *, beside_someone: bool
+    ) -> Alert | Recovery | None:
         elapsed_s, self._last_look_s = time_s - self._last_look_s, time_s
         threshold = settings.floor_threshold * (_KEEP_SHARE if self._spell else 1)
-        if person and person.floor_score >= threshold:
-            if self._dismissed_box and person.box.iou(self._dismissed_box) < _STILL_THE_SAME_IOU:
+        if stance and stance.person.floor_score >= threshold:
+            if self._dismissed_box and stance.person.box.iou(self._dismissed_box) < _STILL_THE_SAME_IOU:
                 self._end()
             if self._spell is None:
-                self._begin(person, time_s, settings)
-            elif self.alert or self._spell.kind is Kind.FALL or _is_plain(person, settings):
-                return self._count(self._spell, person.box, time_s, elapsed_s, settings)
-            else:
-                # The counter runs back, so that something doubtful does not alert merely by lasting all night.
-                self._spell.counter_s -= elapsed_s
-                if self._spell.counter_s < -_RESET_AFTER_S:
-                    self._end()
-            return None
+                self._begin(stance, settings)
+                return None
+            self._spell.see(stance)
+            self._look_back(look_back)
+            return self._on_the_floor(self._spell, elapsed_s, settings, beside_someone)
         self._lapse(time_s)
-        if person and person.confidence >= _CLEAR_CONFIDENCE and person.postures[Posture.ON_FLOOR] < threshold:
-            return self._off_the_floor(person.box, time_s)
+        if (
+            stance
+            and stance.person.confidence >= CLEAR_CONFIDENCE
+            and stance.person.postures[Posture.ON_FLOOR] < threshold
+        ):
+            return self._off_the_floor(stance)
+        self._look_back(look_back)
         if self._spell and self.counts_unseen:
-            return self._count(self._spell, self._spell.box, time_s, elapsed_s, settings)
+            return self._count(self._spell, time_s, elapsed_s, settings)
         return None
 
-    def _begin(self, person: Person, time_s: float, settings: Settings) -> None:
-        if self._descended(person.box, time_s):
-            self._spell = _Spell(Kind.FALL, time_s, person.box, time_s)
-        elif _is_plain(person, settings):
-            self._spell = _Spell(Kind.FOUND_ON_FLOOR, time_s, person.box, time_s)
+    def check_for_a_drop(self, time_s: float, look_back: LookBack) -> None:
+        """Someone has gone from view, and not through a door. Did they fall behind something?"""
+        may_have, self._may_have_dropped = self._may_have_dropped, False
+        if self._spell or not may_have:
+            return
+        trail = self._lead_in()
+        trail = sorted([*trail, *look_back(trail)], key=lambda stance: stance.time_s)
+        last = trail[-1]
+        went_to_bed = last.person.posture is Posture.ON_FURNITURE
+        if not (went_to_bed or is_at_edge(last.person.box)) and (drop := kinematics.sudden_drop(trail)):
+            self._spell = Spell(Kind.FALL, last.time_s, last, trail, drop, vanished=True, looked_back=True)
+            self._spell.counted_at_s = time_s
+
+    def _lead_in(self) -> list[Stance]:
+        return [stance for stance in self._off_floor if self._off_floor[-1].time_s - stance.time_s <= _LEAD_IN_S]
+
+    def _begin(self, stance: Stance, settings: Settings) -> None:
+        if self._descended(stance):
+            self._spell = Spell(Kind.FALL, stance.time_s, stance, self._lead_in())
+        elif _is_plain(stance.person, settings):
+            self._spell = Spell(Kind.FOUND_ON_FLOOR, stance.time_s, stance)
+        else:
+            return
+        self._spell.counted_at_s = stance.time_s
+        self._spell.see(stance)
+
+    def _look_back(self, look_back: LookBack) -> None:
+        """At the second look, by when they have landed."""
+        if (spell := self._spell) and spell.trail and not spell.looked_back:
+            spell.looked_back = True
+            spell.fill_in(look_back(spell.trail))
+
+    def _on_the_floor(self, spell: Spell, elapsed_s: float, settings: Settings, beside_someone: bool) -> Alert | None:
+        time_s = spell.last.time_s
+        # After a quiet spell the looks were seconds apart, and none of that time counts.
+        elapsed_s = 0.0 if spell.is_excused else elapsed_s
+        spell.is_excused = not self.alert and spell.may_be_on_purpose(settings, beside_someone=beside_someone)
+        if spell.is_excused:
+            spell.counter_s, spell.counted_at_s, spell.up_since_s = max(spell.counter_s - 0.25, 0), time_s, None
+        elif self.alert or spell.kind is Kind.FALL or _is_plain(spell.last.person, settings):
+            return self._count(spell, time_s, elapsed_s, settings)
+        else:
+            # The counter runs back, so that something doubtful does not alert merely by lasting all night.
+            spell.counter_s -= elapsed_s
+            if spell.counter_s < -_RESET_AFTER_S:
+                self._end()
+        return None
 
     def _end(self) -> None:
         self._spell = self.alert = self._dismissed_box = None
@@ -150,29 +182,31 @@ class FloorWatch:
         if time_s - self._spell.counted_at_s > (_DISMISSAL_LAPSES_AFTER_S if self.alert else _LAPSES_AFTER_S):
             self._end()
 
-    def _count(self, spell: _Spell, box: Box, time_s: float, elapsed_s: float, settings: Settings) -> Alert | None:
+    def _count(self, spell: Spell, time_s: float, elapsed_s: float, settings: Settings) -> Alert | None:
         spell.counter_s += elapsed_s
-        spell.box, spell.counted_at_s, spell.up_since_s, spell.seems_up = box, time_s, None, False
-        hold_s = settings.fall_hold_s if spell.kind is Kind.FALL else settings.found_hold_s
-        if self.alert or spell.counter_s < hold_s - 1e-6:
+        spell.counted_at_s, spell.up_since_s, spell.seems_up = time_s, None, False
+        if self.alert or spell.counter_s < spell.hold_s(settings) - 1e-6:
             return None
-        self.alert = Alert(spell.kind, spell.down_at_s, time_s, box)
+        self.alert = Alert(spell.kind, spell.down_at_s, time_s, spell.box, spell.explain(time_s))
         return self.alert
 
-    def _descended(self, box: Box, time_s: float) -> bool:
+    def _descended(self, stance: Stance) -> bool:
         """A posture that changes while the body stays put is a change of mind, not a descent."""
         return any(
-            time_s - then_s <= _DESCENT_WINDOW_S and box.iou(before) < _SAME_PLACE_IOU
-            for then_s, before in self._off_floor
+            stance.time_s - before.time_s <= _DESCENT_WINDOW_S
+            and stance.person.box.iou(before.person.box) < _SAME_PLACE_IOU
+            for before in self._off_floor
         )
 
-    def _off_the_floor(self, box: Box, time_s: float) -> Recovery | None:
-        self._off_floor.append((time_s, box))
-        while time_s - self._off_floor[0][0] > _DESCENT_WINDOW_S:
+    def _off_the_floor(self, stance: Stance) -> Alert | Recovery | None:
+        time_s, box = stance.time_s, stance.person.box
+        self._off_floor.append(stance)
+        self._may_have_dropped = stance.person.posture in (Posture.UPRIGHT, Posture.SEATED)
+        while time_s - self._off_floor[0].time_s > _DESCENT_WINDOW_S:
             self._off_floor.popleft()
         spell, alert = self._spell, self.alert
         # Nor is it getting up.
-        if spell is None or (alert and box.iou(spell.box) >= _SAME_PLACE_IOU):
+        if spell is None or (alert and not spell.vanished and box.iou(spell.box) >= _SAME_PLACE_IOU):
             return None
         spell.seems_up = spell.up_since_s is not None or not box.iou(spell.box)
         if spell.up_since_s is None:
@@ -180,4 +214,9 @@ class FloorWatch:
         if time_s - spell.up_since_s < (_RECOVERED_AFTER_S if alert else _RESET_AFTER_S) - 1e-6:
             return None
         self._end()
-        return Recovery(alert.id, spell.up_since_s) if alert else None
+        if alert:
+            return Recovery(alert.id, spell.up_since_s)
+        if spell.descent and spell.was_a_possible_fall:
+            words = explanation.up_again(spell.descent, spell.up_since_s - spell.down_at_s)
+            return Alert(Kind.POSSIBLE_FALL, spell.down_at_s, time_s, spell.box, words)
+        return None

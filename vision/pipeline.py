@@ -4,25 +4,27 @@ import math
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import partial
 
 from vision import motion, sight, zones
 from vision.frames import Frame
-from vision.persistence import Alert, Kind, Recovery
+from vision.gaze import Eyes, Gaze
+from vision.kinematics import Stance
+from vision.lookback import Lookback
+from vision.persistence import CLEAR_CONFIDENCE, Alert, Recovery
 from vision.settings import Settings
+from vision.spell import Kind
 from vision.tracking import Track, Tracker
-from vision.types import Box, Image, Person
+from vision.types import Box, Image, Person, Posture
 
 LOOK_EVERY_S = 0.5
 RECHECK_EVERY_S = 5.0
+_ASLEEP_AFRESH_EVERY_S = 15.0
 _GATE_EVERY_S = 0.2
 _AROUND = Box(-0.15, -0.15, 1.15, 1.15)
+_WITHIN_REACH = Box(-0.5, -0.2, 1.5, 1.2)
 _BESIDE_WITHIN_S = 15.0
-_SHOWN_CONFIDENCE = 0.4
-
-
-class Eyes(Protocol):
-    def look(self, image: Image) -> list[Person]: ...
+_WORTH_SETTLING = 0.15
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Look:
     """Too dark or too plain to judge. No people then does not mean an empty room."""
     alerts: tuple[Alert, ...]
     recoveries: tuple[Recovery, ...]
+    possible_falls: tuple[Alert, ...] = ()
 
 
 class Pipeline:
@@ -48,7 +51,12 @@ class Pipeline:
         self._tracker = Tracker()
         self._looked_at_s = -math.inf
         self._gated_at_s = -math.inf
-        self._last_thumbnail: Image | None = None
+        self._gaze = Gaze()
+        self._lookback = Lookback()
+        self._found: list[Person] = []
+        self._found_in: Image | None = None
+        """The thumbnail of the picture that the detector last saw."""
+        self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
     @property
     def is_deciding(self) -> bool:
@@ -67,40 +75,79 @@ class Pipeline:
         return self.look(frame) if self.wants_look(frame) else None
 
     def wants_look(self, frame: Frame) -> bool:
-        """Compares with the frame last looked at, so that slow movement adds up."""
+        """Call this for every frame: it also keeps those that may show a descent."""
+        if frame.time_s - self._gated_at_s + 1e-6 >= _GATE_EVERY_S:
+            self._gated_at_s = frame.time_s
+            if self._has_moved(frame):
+                self._moved_at_s = frame.time_s
+                self._lookback.keep(frame)
         since_s = frame.time_s - self._looked_at_s + 1e-6
-        if since_s < LOOK_EVERY_S:
-            return False
-        if self._last_thumbnail is None or since_s >= RECHECK_EVERY_S or self.is_deciding:
-            return True
-        if frame.time_s - self._gated_at_s < _GATE_EVERY_S:
-            return False
-        self._gated_at_s = frame.time_s
-        return motion.has_moved(self._last_thumbnail, frame.thumbnail)
+        is_wanted = self._moved_at_s > self._looked_at_s or self.is_deciding or self._is_unsettled
+        return since_s >= (LOOK_EVERY_S if is_wanted or self._is_stirring(frame) else RECHECK_EVERY_S)
+
+    def _is_stirring(self, frame: Frame) -> bool:
+        """Someone was moving a moment ago, so a look that is due does not wait for the gate."""
+        return frame.time_s - self._moved_at_s < LOOK_EVERY_S + _GATE_EVERY_S and self._has_moved(frame)
+
+    def _has_moved(self, frame: Frame) -> bool:
+        """Since the detector's last picture, so that slow movement adds up."""
+        return self._found_in is None or motion.has_moved(self._found_in, frame.thumbnail)
+
+    @property
+    def _is_unsettled(self) -> bool:
+        """Someone may be down, by a look that kept part of its work from earlier ones."""
+        return self._afresh_at_s < self._found_at_s and any(p.floor_score > _WORTH_SETTLING for p in self._found)
+
+    def _find(self, frame: Frame) -> list[Person]:
+        """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""
+        time_s, has_moved = frame.time_s + 1e-6, self._has_moved(frame)
+        is_asleep = {person.posture for person in self._found} == {Posture.ON_FURNITURE} and not has_moved
+        afresh_every_s = _ASLEEP_AFRESH_EVERY_S if is_asleep else RECHECK_EVERY_S
+        if time_s - self._afresh_at_s >= afresh_every_s or (self._is_unsettled and not has_moved):
+            self._gaze.memory.forget()
+            self._afresh_at_s = frame.time_s
+        elif not has_moved and time_s - self._found_at_s < RECHECK_EVERY_S:
+            return self._found
+        self._found = self._detector.look(frame.image, self._gaze)
+        self._found_in, self._found_at_s = frame.thumbnail, frame.time_s
+        return self._found
 
     def look(self, frame: Frame) -> Look:
-        time_s = frame.time_s
-        people = zones.apply(self.zones, self._detector.look(frame.image))
-        self._looked_at_s, self._last_thumbnail = time_s, frame.thumbnail
-        self._tracker.update(people, time_s)
-        alerts, recoveries = [], []
+        people = zones.apply(self.zones, self._find(frame))
+        blind = sight.judge(frame.thumbnail) is not sight.Sight.CLEAR
+        self._looked_at_s = frame.time_s
+        self._tracker.update(people, frame.time_s)
+        alerts, recoveries, possible_falls = [], [], []
         for track in self._tracker.tracks:
-            person = track.person if track.seen_at_s == time_s else None
-            event = track.watch.update(person, time_s, self.settings)
-            if isinstance(event, Alert) and not self._adopts_alert(track, event, frame.image):
+            event = self._follow(track, frame, blind=blind)
+            if isinstance(event, Alert) and event.kind is Kind.POSSIBLE_FALL:
+                possible_falls.append(event)
+            elif isinstance(event, Alert) and not self._adopts_alert(track, event, frame.image):
                 alerts.append(event)
             elif isinstance(event, Recovery) and not self._tracks_of(event.alert_id):
                 recoveries.append(event)
         return Look(
-            time_s=time_s,
-            people=tuple(person for person in people if person.confidence >= _SHOWN_CONFIDENCE),
+            time_s=frame.time_s,
+            people=tuple(person for person in people if person.confidence >= CLEAR_CONFIDENCE),
             floor_score=max((person.floor_score for person in people), default=0.0),
             someone_down=any(track.watch.is_down for track in self._tracker.tracks),
             alerting=any(track.watch.alert for track in self._tracker.tracks),
-            blind=sight.judge(frame.thumbnail) is not sight.Sight.CLEAR,
+            blind=blind,
             alerts=tuple(alerts),
             recoveries=tuple(recoveries),
+            possible_falls=tuple(possible_falls),
         )
+
+    def _follow(self, track: Track, frame: Frame, *, blind: bool) -> Alert | Recovery | None:
+        time_s, (height, width) = frame.time_s, frame.thumbnail.shape[:2]
+        stance = Stance(time_s, track.person, width / height) if track.seen_at_s == time_s else None
+        look_back = partial(self._lookback.follow, self._detector, now_s=time_s)
+        beside_someone = any(_is_tended_by(other, track) for other in self._tracker.tracks if other is not track)
+        event = track.watch.update(stance, time_s, self.settings, look_back, beside_someone=beside_someone)
+        is_gone = stance is None or stance.person.confidence < CLEAR_CONFIDENCE
+        if is_gone and not blind and not zones.is_in_a_doorway(self.zones, track.person):
+            track.watch.check_for_a_drop(time_s, look_back)
+        return event
 
     def dismiss(self, alert_id: uuid.UUID) -> None:
         """The incident is closed: once its person is out of sight, stop keeping their place."""
@@ -116,6 +163,13 @@ class Pipeline:
                 track.watch.adopt(other.watch)
                 return True
         return False
+
+
+def _is_tended_by(other: Track, carer: Track) -> bool:
+    """Seated or in bed, within reach, and plainly a second person, not the place that the first has just left."""
+    resting = other.person.posture in (Posture.SEATED, Posture.ON_FURNITURE) and other.person.confidence >= 0.6
+    is_present = carer.seen_at_s - other.seen_at_s < 1.5
+    return resting and is_present and _WITHIN_REACH.placed_in(carer.person.box).iou(other.person.box) > 0
 
 
 def _is_part_of(alert: Alert, other: Track, image: Image) -> bool:

@@ -7,7 +7,7 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from vision import pictures
+from vision import pictures, skeleton
 from vision.types import Image, Person, Posture
 from vision.zones import Zone
 
@@ -33,14 +33,45 @@ class Mode(StrEnum):
     FIGURE = "figure"
 
 
-def _draw_symbol(image: Image, person: Person) -> None:
+def _draw_symbol(image: Image, person: Person, colour: tuple[int, int, int]) -> None:
     left, top, right, bottom = person.box.pixels(image)
     side = max(right - left, bottom - top, 40)
     origin = np.array([left + right - side, top + bottom - side]) / 2
     strokes = [np.round(origin + np.array(stroke) * side).astype(np.int32) for stroke in _SYMBOLS[person.posture]]
-    colour = _ALARM if person.posture is Posture.ON_FLOOR else _INK
     cv2.polylines(image, strokes, False, colour, max(side // 14, 2), cv2.LINE_AA)
     cv2.circle(image, strokes[0][0].tolist(), side // 10, colour, cv2.FILLED, cv2.LINE_AA)
+
+
+def _draw_skeleton(image: Image, person: Person, colour: tuple[int, int, int]) -> bool:
+    """False, with nothing drawn, unless the whole trunk was found."""
+    if person.skeleton is None:
+        return False
+    points = person.skeleton.scaled(*image.shape[1::-1])
+    trunk = points[[*skeleton.SHOULDERS, *reversed(skeleton.HIPS)]]
+    if np.isnan(trunk).any():
+        return False
+    left, top, right, bottom = person.box.pixels(image)
+    side = max(right - left, bottom - top, 40)
+    outline = cv2.convexHull(trunk.round().astype(np.int32))
+    strokes = person.skeleton.bones(*image.shape[1::-1])
+    cv2.fillConvexPoly(image, outline, colour, cv2.LINE_AA)
+    cv2.polylines(image, strokes, False, colour, max(side // 20, 2), cv2.LINE_AA)
+    head = skeleton.middle(points, skeleton.GROUPS["head"])
+    if np.isnan(head).any():
+        head = skeleton.middle(points, skeleton.SHOULDERS) + 0.4 * skeleton.trunk(points)
+    cv2.circle(image, head.round().astype(int).tolist(), side // 13, colour, cv2.FILLED, cv2.LINE_AA)
+    return True
+
+
+def _draw_figure(image: Image, person: Person) -> None:
+    """Someone in bed keeps the symbol: a skeleton shows no bed, and under a duvet it is a guess."""
+    colour = _ALARM if person.posture is Posture.ON_FLOOR else _INK
+    if person.posture is Posture.ON_FURNITURE or not _draw_skeleton(image, person, colour):
+        _draw_symbol(image, person, colour)
+
+
+def _paper(like: Image) -> Image:
+    return np.asarray(cv2.rectangle(np.empty_like(like), (0, 0), like.shape[1::-1], _PAPER, cv2.FILLED), np.uint8)
 
 
 def _blurred(image: Image) -> Image:
@@ -73,9 +104,9 @@ class Privacy:
     def render(self, image: Image, people: Iterable[Person]) -> Image:
         shown = self._prepared(image)
         if self.mode is not Mode.FULL:
-            shown = _blurred(shown) if self.mode is Mode.BLURRED else np.full_like(shown, _PAPER)
+            shown = _blurred(shown) if self.mode is Mode.BLURRED else _paper(shown)
             for person in people:
-                _draw_symbol(shown, person)
+                _draw_figure(shown, person)
         return self._masked(shown)
 
     def render_room(self, image: Image, people: Sequence[Person]) -> Image:
@@ -87,5 +118,5 @@ class Privacy:
             margin = max(right - left, bottom - top) // 8
             cv2.rectangle(shown, (left - margin, top - margin), (right + margin, bottom + margin), _PAPER, cv2.FILLED)
         for person in people:
-            _draw_symbol(shown, person)
+            _draw_figure(shown, person)
         return self._masked(shown)

@@ -13,3 +13,5 @@ class Settings:
     """Time on the floor before an alert, when the descent was seen."""
     found_hold_s: float = 6.0
     """The same, when it was not."""
+    sits_on_floor: bool = False
+    """Sitting up on the floor alerts only after a hard descent."""

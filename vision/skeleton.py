@@ -16,11 +16,8 @@ GROUPS = {
     "trunk": [*SHOULDERS, *HIPS],
     "legs": [*KNEES, *ANKLES],
 }
-LIMBS = [
-    (upper[side], lower[side])
-    for upper, lower in ((SHOULDERS, ELBOWS), (ELBOWS, WRISTS), (HIPS, KNEES), (KNEES, ANKLES))
-    for side in (0, 1)
-]
+_JOINED = ((WRISTS, ELBOWS), (ELBOWS, SHOULDERS), (SHOULDERS, HIPS), (HIPS, KNEES), (KNEES, ANKLES))
+_BONES = [SHOULDERS, HIPS, *([a[side], b[side]] for a, b in _JOINED for side in (0, 1))]
 
 Points = NDArray[np.float64]
 
@@ -39,6 +36,11 @@ class Skeleton:
     def scaled(self, width: float = 1.0, height: float = 1.0) -> Points:
         """With NaN for the joints that were not found."""
         return np.array([point or (np.nan, np.nan) for point in self.points]) * (width, height)
+
+    def bones(self, width_px: int, height_px: int) -> list[NDArray[np.int32]]:
+        """Both ends of each one that was found."""
+        ends = self.scaled(width_px, height_px)[_BONES]
+        return list(ends[~np.isnan(ends).any(axis=(1, 2))].round().astype(np.int32))
 
 
 def middle(points: Points, joints: list[int]) -> Points:

@@ -13,6 +13,7 @@ _FORGET_FALLEN_AFTER_S = 600.0
 _FALLEN_KEEPS_PLACE_S = 15.0
 _BROKEN_WITHIN_S = 3.0
 _MAX_STEP_BODY_LENGTHS = 1.1
+_REAPPEARS_WITHIN_BODY_LENGTHS = 2.5
 
 
 @dataclass(eq=False)
@@ -36,6 +37,9 @@ def _affinity(track: Track, person: Person, time_s: float) -> float | None:
     """Higher is a better match; None is no match."""
     overlap, distance = track.person.box.iou(person.box), _distance(track.person.box, person.box)
     unseen_s = time_s - track.seen_at_s
+    if track.watch.has_vanished and distance < _REAPPEARS_WITHIN_BODY_LENGTHS:
+        # They may come up anywhere along the furniture. Anyone else who is known to be there comes first.
+        return overlap - distance - 2
     if distance > _MAX_STEP_BODY_LENGTHS or (track.watch.is_down and distance > 0.6 and not overlap):
         return None
     if unseen_s > _FALLEN_KEEPS_PLACE_S:

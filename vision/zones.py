@@ -57,6 +57,11 @@ def _lifted(person: Person) -> Person:
     return replace(person, postures=(upright, seated, on_furniture + on_floor, 0.0))
 
 
+def is_in_a_doorway(zones: Sequence[Zone], person: Person) -> bool:
+    """Or in an ignored area: where people go from view without falling."""
+    return any(zone.share_of(person.box) >= 0.25 for zone in zones if zone.kind in (ZoneKind.DOOR, ZoneKind.IGNORE))
+
+
 def apply(zones: Sequence[Zone], people: Iterable[Person]) -> list[Person]:
     """Beds and sofas settle doubtful cases only: a zone never overrules a clear sight of the floor."""
     ignored = [zone for zone in zones if zone.kind is ZoneKind.IGNORE]

@@ -31,6 +31,8 @@ class Kind(models.TextChoices):
 DETECTED = (Kind.FALL, Kind.FOUND_ON_FLOOR)
 TECHNICAL = (Kind.CAMERA, Kind.NOBODY_ON_DUTY)
 """Nobody attends these. They close themselves when the cause is mended."""
+LOGGED_ONLY = (Kind.TRIAL, Kind.POSSIBLE_FALL)
+"""These call nobody, and are closed from the start."""
 CHECKS = (Kind.LEFT_BED, Kind.NOT_BACK, Kind.NOT_SEEN)
 TOLD_TO_FAMILY = (*DETECTED, Kind.ENTERED, Kind.HELP)
 
@@ -139,7 +141,7 @@ class Incident(models.Model):
 
     @property
     def is_urgent(self) -> bool:
-        return self.kind in (*DETECTED, Kind.HELP) or self.help_asked_by_id is not None
+        return self.kind in (*DETECTED, Kind.HELP, Kind.VITALS) or self.help_asked_by_id is not None
 
     @property
     def is_detected(self) -> bool:

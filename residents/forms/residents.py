@@ -12,6 +12,7 @@ from sheets.reading import MAX_BYTES
 
 _DETAILS = ["name", "room", "admitted_on", "discharged_on", "anticoagulants", "care_notes"]
 _VOICE = ["voice_on", "voice_language", "voice_question", "voice_reassurance", "may_pause"]
+_DETECTION = [*TUNING, "sits_on_floor"]
 CONSENT = [
     "consent_monitoring",
     "consent_stills",
@@ -21,6 +22,7 @@ CONSENT = [
     "consent_audio",
     "consent_family",
     "consent_family_pictures",
+    "consent_learning",
     "view_mode",
     "consent_proxy",
 ]
@@ -34,13 +36,13 @@ class ResidentForm(Sectioned, forms.ModelForm[Resident]):
         "": _DETAILS,
         "Consent": CONSENT,
         "The device in their room": _VOICE,
-        "Detection for this resident": TUNING,
+        "Detection for this resident": _DETECTION,
     }
     folded = ("The device in their room", "Detection for this resident")
 
     class Meta:
         model = Resident
-        fields = [*_DETAILS, *CONSENT, *_VOICE, *TUNING]
+        fields = [*_DETAILS, *CONSENT, *_VOICE, *_DETECTION]
         widgets = {"admitted_on": DateInput(), "discharged_on": DateInput(), "care_notes": forms.Textarea({"rows": 3})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

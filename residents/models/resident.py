@@ -50,6 +50,9 @@ class Resident(TuningOverride):
     consent_audio = models.BooleanField("The room’s device may listen for a reply after a fall", default=False)
     consent_family = models.BooleanField("Relatives may be told how they are, and about falls", default=False)
     consent_family_pictures = models.BooleanField("Relatives may see what staff see of an alert", default=False)
+    consent_learning = models.BooleanField(
+        "Pictures of their alerts may be used to improve this home’s detector", default=False
+    )
     view_mode = models.CharField("show them as", max_length=8, choices=ViewMode, default=ViewMode.FULL)
     consent_proxy = models.CharField(
         "if the resident cannot consent, who did",

@@ -72,6 +72,8 @@ class ApiToken(models.Model):
     """Acts as its user, and only within its scopes."""
 
     class Scope(models.TextChoices):
+        READ_READINGS = "readings:read", "Read vital signs, activity and fall-risk scores"
+        WRITE_READINGS = "readings:write", "Add vital signs and activity"
         READ_RESIDENTS = "residents:read", "Read residents"
         WRITE_RESIDENTS = "residents:write", "Add and change residents"
         READ_INCIDENTS = "incidents:read", "Read incidents"

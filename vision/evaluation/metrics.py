@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaincinv
 
 _Z_95 = 1.959964
 
@@ -22,6 +23,20 @@ class Rate:
         spread = _Z_95 * (self.hits * (self.total - self.hits) / self.total + _Z_95**2 / 4) ** 0.5
         weight = self.total + _Z_95**2
         return max((centre - spread) / weight, 0.0), min((centre + spread) / weight, 1.0)
+
+
+@dataclass(frozen=True)
+class HourlyRate:
+    events: int
+    hours: float
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Garwood's exact 95% interval, in events an hour."""
+        if self.hours <= 0:
+            return None
+        low = gammaincinv(self.events, 0.025) if self.events else 0
+        return float(low / self.hours), float(gammaincinv(self.events + 1, 0.975) / self.hours)
 
 
 def average_precision(positives: Sequence[float], negatives: Sequence[float]) -> float | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from vision.evaluation.metrics import Rate
+from vision.evaluation.metrics import HourlyRate, Rate
 from vision.evaluation.scoring import Outcome, Summary, summarise
 
 _HEADINGS = (
@@ -49,6 +49,13 @@ def _rate(rate: Rate) -> str:
     return f"{rate.hits}/{rate.total} {rate.hits / rate.total:.1%} ({low * 100:.0f}-{high:.0%})"
 
 
+def _hourly(rate: HourlyRate) -> str:
+    if rate.interval is None:
+        return "-"
+    low, high = rate.interval
+    return f"{rate.events / rate.hours:.1f} ({low:.1f}-{high:.1f}, Poisson 95%), from {rate.events} in {rate.hours * 60:.0f} min"
+
+
 def _cells(row: Summary) -> list[str]:
     figures = (
         (row.median_delay_s, "{:.1f} s"),
@@ -68,8 +75,11 @@ def as_text(outcomes: Sequence[Outcome]) -> str:
         tabulate(map(_cells, rows), _HEADINGS, "github", disable_numparse=True),
         "",
         "Intervals are Wilson 95%. Delay runs from landing to alert.",
+        f"False alarms per camera-hour: {_hourly(rows[0].false_alarms_per_hour)}",
         f"Lay down on the floor on purpose, and alerted: {_rate(rows[0].lying_down_caught)}",
         f"Fell and got up again, and alerted: {_rate(rows[0].recovered_alerted)}",
+        f"Fell and got up again, and logged as a possible fall: {_rate(rows[0].recovered_logged)}",
+        f"Did not fall, but logged as a possible fall: {_rate(rows[0].false_possible_falls)}",
         "",
         "Misses and false alarms:" if wrong else "No misses and no false alarms.",
     ]
@@ -78,7 +88,10 @@ def as_text(outcomes: Sequence[Outcome]) -> str:
 
 def as_data(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     groups = [
-        {key: asdict(v) | {"interval": v.interval} if isinstance(v, Rate) else v for key, v in vars(row).items()}
+        {
+            key: asdict(v) | {"interval": v.interval} if isinstance(v, Rate | HourlyRate) else v
+            for key, v in vars(row).items()
+        }
         for row in summaries(outcomes)
     ]
     return {"groups": groups, "mistakes": [{"file": name, "why": why} for name, why in mistakes(outcomes)]}

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vision.analysis import Analysis, analyse
+from vision.errors import VideoError
 from vision.evaluation import metrics
 from vision.evaluation.clips import Clip, Expect
-from vision.evaluation.metrics import Rate
+from vision.evaluation.conditions import CONDITIONS
+from vision.evaluation.metrics import HourlyRate, Rate
 from vision.frames import Frame
-from vision.pipeline import Eyes
+from vision.gaze import Eyes
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Outcome:
         return [score for time_s, score in self.frame_scores if time_s < until_s]
 
 
-def score_clip(clip: Clip, detector: Eyes) -> Outcome:
+def score_clip(clip: Clip, detector: Eyes, condition: str | None = None) -> Outcome:
     scores: list[tuple[float, float]] = []
 
     def sample(frame: Frame, analysis: Analysis) -> None:
@@ -71,7 +73,11 @@ def score_clip(clip: Clip, detector: Eyes) -> Outcome:
             people = detector.look(frame.image)
             scores.append((frame.time_s, max((person.floor_score for person in people), default=0.0)))
 
-    return Outcome(clip, analyse(clip.path, detector, on_frame=sample), scores)
+    try:
+        footage = CONDITIONS[condition](clip, detector) if condition else iter
+    except VideoError as error:
+        return Outcome(clip, Analysis(error=str(error)), [])
+    return Outcome(clip, analyse(clip.path, detector, on_frame=sample, footage=footage), scores)
 
 
 @dataclass(frozen=True)
@@ -79,8 +85,11 @@ class Summary:
     name: str
     falls_caught: Rate
     false_alarms: Rate
+    false_alarms_per_hour: HourlyRate
     lying_down_caught: Rate
     recovered_alerted: Rate
+    recovered_logged: Rate
+    false_possible_falls: Rate
     median_delay_s: float | None
     frame_ap: float | None
     frames_at_5_percent: float | None
@@ -103,8 +112,14 @@ def summarise(name: str, outcomes: Sequence[Outcome]) -> Summary:
         name=name,
         falls_caught=_rate([o.is_right for o in falls]),
         false_alarms=_rate([not o.is_right for o in quiet]),
+        false_alarms_per_hour=HourlyRate(
+            sum(len(o.analysis.alerts) for o in quiet),
+            sum(o.analysis.duration_s - o.analysis.blind_s for o in quiet) / 3600,
+        ),
         lying_down_caught=_rate([o.is_right for o in scored if o.clip.expect is Expect.FLOOR]),
         recovered_alerted=_rate([o.is_right for o in outcomes if o.clip.recovers]),
+        recovered_logged=_rate([bool(o.analysis.possible_falls) for o in outcomes if o.clip.recovers]),
+        false_possible_falls=_rate([bool(o.analysis.possible_falls) for o in quiet]),
         median_delay_s=statistics.median(delays) if delays else None,
         frame_ap=metrics.average_precision(floor, other),
         frames_at_5_percent=metrics.caught_at(floor, other, 0.05),

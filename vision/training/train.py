@@ -1,4 +1,4 @@
-"""From a data folder to the heads' ONNX file."""
+"""From a data folder to the weights' ONNX files."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -6,9 +6,22 @@ from functools import partial
 from pathlib import Path
 
 from vision.training import features, fit, head, sources
+from vision.training.pose import fit as pose_fit
+from vision.training.pose import network
+from vision.training.pose.cache import Cache
+
+HEAD_EPOCHS = 4
+KEYPOINT_EPOCHS = 10
 
 
 def train(data: Path, output: Path, *, seed: int, epochs: int, heads: int, scale: float) -> None:
     arrays = features.build(sources.load(data), seed, scale)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         head.export(list(pool.map(partial(fit.fit, arrays, epochs), range(seed, seed + heads))), output)
+
+
+def train_keypoints(data: Path, output: Path, *, seed: int, epochs: int, scale: float) -> pose_fit.Accuracy:
+    cache = Cache(data)
+    trained = pose_fit.fit(cache.training(sources.load(data), scale), epochs, seed)
+    network.export(trained, output)
+    return pose_fit.measure(trained, cache.held_out())

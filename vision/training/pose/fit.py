@@ -79,6 +79,12 @@ class Accuracy:
     trunk_error_degrees: float
     """The median. A trunk that was not found counts as 180."""
 
+    def __str__(self) -> str:
+        return (
+            f"On {self.people} people left out of training: PCK at 0.2 of the trunk {self.pck:.1%}, "
+            f"median trunk-angle error {self.trunk_error_degrees:.1f} degrees"
+        )
+
 
 @torch.no_grad()
 def measure(network: Network, examples: Examples) -> Accuracy:

@@ -1,0 +1,152 @@
+"""How someone came down, from their shape, the speed of their centre of mass and the turning of their trunk.
+
+Places are in picture heights, so that both axes have one unit. Speeds are in body lengths a second.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from vision import skeleton
+from vision.skeleton import Points
+from vision.types import Person, Posture
+
+_TRUNKS_PER_BODY = 3.0
+_SPEED_OVER_S = 0.35
+"""Speeds are means over at least this long, since a joint jumps about from frame to frame."""
+_HARD_SPEED = 0.5
+_HARD_TURNING = 120.0
+_MIN_DROP = 0.08
+_SITS_UP_WITHIN_DEGREES = 40
+_FLAT_BELOW = 0.75
+_BEGUN, _DONE = 0.15, 0.85
+
+
+@dataclass(frozen=True)
+class Stance:
+    """One person at one moment."""
+
+    time_s: float
+    person: Person
+    aspect: float
+    """The picture's width over its height."""
+
+    @property
+    def points(self) -> Points:
+        found = self.person.skeleton
+        return found.scaled(self.aspect) if found else np.full((skeleton.COUNT, 2), np.nan)
+
+    @property
+    def tallness(self) -> float:
+        """The box's height over its width."""
+        return self.person.box.height / max(self.person.box.width * self.aspect, 1e-6)
+
+    @property
+    def length(self) -> float:
+        """Of the whole body. The trunk still gives it when the legs are bent or hidden."""
+        box, trunk = self.person.box, float(np.nan_to_num(np.linalg.norm(skeleton.trunk(self.points))))
+        return max(box.width * self.aspect, box.height, _TRUNKS_PER_BODY * trunk, 1e-6)
+
+    @property
+    def centre_y(self) -> float:
+        """Of mass: the middle of the trunk, or failing that of the box."""
+        points = self.points
+        y = (skeleton.middle(points, skeleton.SHOULDERS)[1] + skeleton.middle(points, skeleton.HIPS)[1]) / 2
+        return self.person.box.centre[1] if math.isnan(y) else float(y)
+
+    @property
+    def trunk_degrees(self) -> float:
+        """From upright in the picture, 0 to 180. NaN without a trunk."""
+        across, down = skeleton.trunk(self.points)
+        return math.degrees(math.atan2(abs(across), -down))
+
+    @property
+    def sits_up(self) -> bool:
+        """Only when all three signs agree, since this may hold back an alert."""
+        found = self.person.skeleton
+        is_raised = found is not None and found.lying < 0.5 and self.trunk_degrees < _SITS_UP_WITHIN_DEGREES
+        return is_raised and self.tallness > _FLAT_BELOW
+
+    @property
+    def lies(self) -> bool:
+        found = self.person.skeleton
+        return self.tallness < _FLAT_BELOW if found is None else found.lying >= 0.5
+
+    @property
+    def kneels(self) -> bool:
+        """Upright thighs on level shins. The legs of someone sitting are level from the hips on."""
+        points = self.points
+        hips, knees, ankles = (skeleton.middle(points, j)[1] for j in (skeleton.HIPS, skeleton.KNEES, skeleton.ANKLES))
+        thigh, trunk = knees - hips, np.linalg.norm(skeleton.trunk(points))
+        return self.sits_up and bool(thigh > 0.35 * trunk and not ankles - knees > 0.6 * thigh)
+
+
+class Manner(StrEnum):
+    HARD = "hard"
+    SLOW = "slow"
+    LAY_DOWN = "lay_down"
+    """Down to the knees or the seat first, and only then flat."""
+
+
+@dataclass(frozen=True)
+class Descent:
+    manner: Manner
+    duration_s: float | None
+    """None where the camera's angle hid both the drop and the turn."""
+    speed: float
+    turning: float
+    """The trunk's highest angular speed, in degrees a second."""
+    start: Posture
+
+
+def _peak_rate(times_s: Points, values: Points) -> float:
+    spans_s = times_s[None] - times_s[:, None]
+    rates = (values[None] - values[:, None]) / np.maximum(spans_s, _SPEED_OVER_S)
+    return float(np.max(rates, where=(spans_s > 0) & ~np.isnan(rates), initial=0))
+
+
+def _steadied(values: Points) -> Points:
+    """The median of each three, which keeps a step and removes a single wild value."""
+    padded = np.pad(values, 1, "edge")
+    return np.asarray(np.median([padded[:-2], values, padded[2:]], axis=0))
+
+
+def _span_s(times_s: Points, values: Points, least_change: float) -> tuple[float, float] | None:
+    """When the last rise from the lowest value to the final one was under way."""
+    times_s, values = times_s[~np.isnan(values)], values[~np.isnan(values)]
+    if len(values) < 2 or values[-1] - values.min() < least_change:
+        return None
+    progress = (values - values.min()) / (values[-1] - values.min())
+    first = int(np.flatnonzero(progress <= _BEGUN)[-1])
+    rising = np.maximum.accumulate(progress[first:]) + np.arange(len(values) - first) * 1e-9
+    begun_s, done_s = np.interp((_BEGUN, _DONE), rising, times_s[first:]).tolist()
+    return begun_s, done_s
+
+
+def descent(trail: Sequence[Stance]) -> Descent:
+    """From stances in order of time, which begin off the floor."""
+    times_s, length = np.array([s.time_s for s in trail]), max(s.length for s in trail)
+    heights = _steadied(np.array([s.centre_y for s in trail])) / length
+    angles = _steadied(np.array([s.trunk_degrees for s in trail]))
+    speed, turning = _peak_rate(times_s, heights), _peak_rate(times_s, angles)
+    dropping, tipping = _span_s(times_s, heights, _MIN_DROP), _span_s(times_s, angles, 30)
+    manner, span = Manner.SLOW, dropping or tipping
+    if speed >= _HARD_SPEED or (turning >= _HARD_TURNING and speed >= _HARD_SPEED / 2 and trail[-1].lies):
+        manner = Manner.HARD
+    elif dropping and tipping and trail[-1].lies and tipping[0] > (dropping[0] + dropping[1]) / 2:
+        manner, span = Manner.LAY_DOWN, (dropping[0], max(dropping[1], tipping[1]))
+    duration_s = (span[1] - span[0]) / (_DONE - _BEGUN) if span else None
+    return Descent(manner, duration_s, speed, turning, trail[0].person.posture)
+
+
+def sudden_drop(trail: Sequence[Stance]) -> Descent | None:
+    """For someone who has vanished. Furniture hides the hips first, so this goes by the top of the head."""
+    times_s, length = np.array([s.time_s for s in trail]), max(s.length for s in trail)
+    tops = np.array([s.person.box.top for s in trail]) / length
+    speed, span = _peak_rate(times_s, tops), _span_s(times_s, tops, 0.25)
+    if span is None or speed < 1.4 * _HARD_SPEED or np.count_nonzero(tops > tops.min() + _MIN_DROP) < 2:
+        return None
+    return Descent(Manner.HARD, (span[1] - span[0]) / (_DONE - _BEGUN), speed, 0.0, trail[0].person.posture)

@@ -1,0 +1,100 @@
+"""One person's stay on the floor: how it began, and how long it has counted."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from vision import explanation, kinematics
+from vision.kinematics import Descent, Manner, Stance
+from vision.settings import Settings
+from vision.types import Box, Posture
+
+_EDGE = 0.02
+_LANDED_S = 0.9
+_SETTLES_WITHIN_S = 1.2
+_STIRRED_BELOW_IOU = 0.75
+_DESCENT_LASTS_AT_MOST_S = 6.0
+_HARD_HOLD_SHARE = 2 / 3
+_TENDS_FOR_AT_MOST_S = 180.0
+
+
+class Kind(StrEnum):
+    FALL = "fall"
+    FOUND_ON_FLOOR = "found_on_floor"
+    POSSIBLE_FALL = "possible_fall"
+    """Down and up again within the hold. It is logged, and calls nobody."""
+
+
+def is_at_edge(box: Box) -> bool:
+    return min(box.left, 1 - box.right, 1 - box.bottom) < _EDGE
+
+
+@dataclass
+class Spell:
+    kind: Kind
+    down_at_s: float
+    last: Stance
+    """When they were last seen down, or last seen at all if they vanished."""
+    trail: list[Stance] = field(default_factory=list)
+    """The way down, if it was seen."""
+    descent: Descent | None = None
+    vanished: bool = False
+    """They dropped behind something, and have not been seen on the floor."""
+    looked_back: bool = False
+    counted_at_s: float = 0.0
+    counter_s: float = 0.0
+    up_since_s: float | None = None
+    seems_up: bool = False
+    """More than one stray look has shown them off the floor."""
+    is_excused: bool = False
+    has_lain: bool = False
+    _settled: Box | None = None
+    _has_moved: bool = False
+
+    @property
+    def box(self) -> Box:
+        return self.last.person.box
+
+    @property
+    def is_hard(self) -> bool:
+        return self.descent is not None and self.descent.manner is Manner.HARD
+
+    @property
+    def outlasts_sight(self) -> bool:
+        """Whoever was clearly seen to land is still there when hidden, unless they were leaving the picture."""
+        landed = self.vanished or self.is_hard or self.counter_s >= _LANDED_S
+        return self.kind is Kind.FALL and landed and not (self.seems_up or self.is_excused or is_at_edge(self.box))
+
+    @property
+    def was_a_possible_fall(self) -> bool:
+        """One stray look, or a crouch, is not."""
+        return self.kind is Kind.FALL and (self.vanished or (self.counter_s > 0 and (self.is_hard or self.has_lain)))
+
+    def hold_s(self, settings: Settings) -> float:
+        if self.kind is Kind.FOUND_ON_FLOOR or self.vanished:
+            return settings.found_hold_s
+        return settings.fall_hold_s * (_HARD_HOLD_SHARE if self.is_hard and self.last.lies else 1)
+
+    def see(self, stance: Stance) -> None:
+        since_s, box = stance.time_s - self.down_at_s, stance.person.box
+        self.last, self.vanished, self.has_lain = stance, False, self.has_lain or stance.lies
+        if self._settled is None or since_s <= _SETTLES_WITHIN_S:
+            self._settled = box
+        self._has_moved |= box.iou(self._settled) < _STIRRED_BELOW_IOU
+        if self.trail and since_s <= _DESCENT_LASTS_AT_MOST_S:
+            self.fill_in([stance])
+
+    def fill_in(self, stances: list[Stance]) -> None:
+        self.trail = sorted([*self.trail, *stances], key=lambda stance: stance.time_s)
+        self.descent = kinematics.descent(self.trail)
+
+    def may_be_on_purpose(self, settings: Settings, *, beside_someone: bool) -> bool:
+        """A resident who likes to sit there, or a carer who walked up to someone and knelt."""
+        if self.is_hard:
+            return False
+        walked_up = self.descent is not None and self.descent.start is Posture.UPRIGHT
+        tends = beside_someone and walked_up and self.last.time_s - self.down_at_s < _TENDS_FOR_AT_MOST_S
+        return (settings.sits_on_floor and self.last.sits_up) or (tends and self.last.kneels)
+
+    def explain(self, time_s: float) -> str:
+        hidden = self.vanished or time_s - self.last.time_s > 1
+        return explanation.on_the_floor(self.descent, self.last, has_moved=self._has_moved, hidden=hidden)
