@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.people import ScriptedEyes, down, frame, in_bed, person, scene, standing
-from vision.persistence import Kind
 from vision.pipeline import Pipeline
 from vision.settings import Settings
+from vision.spell import Kind
 from vision.types import Posture
 
 
