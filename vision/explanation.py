@@ -9,7 +9,7 @@ _FROM = {Posture.ON_FURNITURE: " from a bed or sofa", Posture.SEATED: " from sit
 def _seconds(word: str, descent: Descent) -> str:
     if descent.duration_s is None:
         return ""
-    return f" {word} {descent.duration_s:.1f} s" if descent.duration_s < 2 else f" {word} {descent.duration_s:.0f} s"
+    return f" {word} {descent.duration_s:.1f} s" if descent.duration_s < 1.95 else f" {word} {descent.duration_s:.0f} s"
 
 
 def _coming_down(descent: Descent) -> str:

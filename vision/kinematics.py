@@ -94,12 +94,16 @@ class Manner(StrEnum):
 @dataclass(frozen=True)
 class Descent:
     manner: Manner
-    duration_s: float | None
-    """None where the camera's angle hid both the drop and the turn."""
+    span_s: tuple[float, float] | None
+    """When the bulk of it began and ended. None where the camera's angle hid both the drop and the turn."""
     speed: float
     turning: float
     """The trunk's highest angular speed, in degrees a second."""
     start: Posture
+
+    @property
+    def duration_s(self) -> float | None:
+        return self.span_s and (self.span_s[1] - self.span_s[0]) / (_DONE - _BEGUN)
 
 
 def _peak_rate(times_s: Points, values: Points) -> float:
@@ -138,8 +142,10 @@ def descent(trail: Sequence[Stance]) -> Descent:
         manner = Manner.HARD
     elif dropping and tipping and trail[-1].lies and tipping[0] > (dropping[0] + dropping[1]) / 2:
         manner, span = Manner.LAY_DOWN, (dropping[0], max(dropping[1], tipping[1]))
-    duration_s = (span[1] - span[0]) / (_DONE - _BEGUN) if span else None
-    return Descent(manner, duration_s, speed, turning, trail[0].person.posture)
+    before = [
+        s for s in trail if span and s.time_s <= span[0] - _SPEED_OVER_S and s.person.posture is not Posture.ON_FLOOR
+    ]
+    return Descent(manner, span, speed, turning, (before or trail[:1])[-1].person.posture)
 
 
 def sudden_drop(trail: Sequence[Stance]) -> Descent | None:
@@ -149,4 +155,4 @@ def sudden_drop(trail: Sequence[Stance]) -> Descent | None:
     speed, span = _peak_rate(times_s, tops), _span_s(times_s, tops, 0.25)
     if span is None or speed < 1.4 * _HARD_SPEED or np.count_nonzero(tops > tops.min() + _MIN_DROP) < 2:
         return None
-    return Descent(Manner.HARD, (span[1] - span[0]) / (_DONE - _BEGUN), speed, 0.0, trail[0].person.posture)
+    return Descent(Manner.HARD, span, speed, 0.0, Posture.UPRIGHT)

@@ -50,7 +50,7 @@ class Pipeline:
         self._detector = detector
         self._tracker = Tracker()
         self._looked_at_s = -math.inf
-        self._gated_at_s = -math.inf
+        self._gated: Frame | None = None
         self._gaze = Gaze()
         self._lookback = Lookback()
         self._found: list[Person] = []
@@ -76,10 +76,12 @@ class Pipeline:
 
     def wants_look(self, frame: Frame) -> bool:
         """Call this for every frame: it also keeps those that may show a descent."""
-        if frame.time_s - self._gated_at_s + 1e-6 >= _GATE_EVERY_S:
-            self._gated_at_s = frame.time_s
+        before = self._gated
+        if before is None or frame.time_s - before.time_s + 1e-6 >= _GATE_EVERY_S:
+            self._gated = frame
             if self._has_moved(frame):
                 self._moved_at_s = frame.time_s
+                self._lookback.keep(before or frame)
                 self._lookback.keep(frame)
         since_s = frame.time_s - self._looked_at_s + 1e-6
         is_wanted = self._moved_at_s > self._looked_at_s or self.is_deciding or self._is_unsettled

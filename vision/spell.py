@@ -47,8 +47,7 @@ class Spell:
     """More than one stray look has shown them off the floor."""
     is_excused: bool = False
     has_lain: bool = False
-    _settled: Box | None = None
-    _has_moved: bool = False
+    _still_since: Stance | None = None
 
     @property
     def box(self) -> Box:
@@ -77,9 +76,8 @@ class Spell:
     def see(self, stance: Stance) -> None:
         since_s, box = stance.time_s - self.down_at_s, stance.person.box
         self.last, self.vanished, self.has_lain = stance, False, self.has_lain or stance.lies
-        if self._settled is None or since_s <= _SETTLES_WITHIN_S:
-            self._settled = box
-        self._has_moved |= box.iou(self._settled) < _STIRRED_BELOW_IOU
+        if self._still_since is None or box.iou(self._still_since.person.box) < _STIRRED_BELOW_IOU:
+            self._still_since = stance
         if self.trail and since_s <= _DESCENT_LASTS_AT_MOST_S:
             self.fill_in([stance])
 
@@ -97,4 +95,6 @@ class Spell:
 
     def explain(self, time_s: float) -> str:
         hidden = self.vanished or time_s - self.last.time_s > 1
-        return explanation.on_the_floor(self.descent, self.last, has_moved=self._has_moved, hidden=hidden)
+        landed_s = self.descent.span_s[1] if self.descent and self.descent.span_s else self.down_at_s
+        has_moved = (self._still_since or self.last).time_s > landed_s + _SETTLES_WITHIN_S
+        return explanation.on_the_floor(self.descent, self.last, has_moved=has_moved, hidden=hidden)

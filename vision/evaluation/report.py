@@ -53,7 +53,8 @@ def _hourly(rate: HourlyRate) -> str:
     if rate.interval is None:
         return "-"
     low, high = rate.interval
-    return f"{rate.events / rate.hours:.1f} ({low:.1f}-{high:.1f}, Poisson 95%), from {rate.events} in {rate.hours * 60:.0f} min"
+    basis = f"from {rate.events} in {rate.hours * 60:.0f} min"
+    return f"{rate.events / rate.hours:.1f} ({low:.1f}-{high:.1f}, Poisson 95%), {basis}"
 
 
 def _cells(row: Summary) -> list[str]:

@@ -1,0 +1,16 @@
+"""How often each rendered case comes out right, in rooms with other colours, furniture and people."""
+
+import sys
+
+from tabulate import tabulate
+
+from tests.support import cases
+from vision.detector import Detector
+
+if __name__ == "__main__":
+    detector, seeds = Detector(), range(100, 100 + int(sys.argv[1] if sys.argv[1:] else 5))
+    rows = [
+        (name, wanted, sum(cases.outcome(cases.film(name, seed), detector) == wanted for seed in seeds))
+        for name, (wanted, *_) in cases.CASES.items()
+    ]
+    print(tabulate(rows, ("Case", "Wanted", f"Right, of {len(seeds)}"), "github"))
