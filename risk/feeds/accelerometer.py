@@ -9,7 +9,7 @@ import numpy as np
 from risk.feeds import movement
 from risk.feeds.recordings import Recording, timed_rows
 from risk.feeds.source import Source
-from risk.feeds.types import FeedError, NoReadingsError, Reading
+from risk.feeds.types import FeedError, Reading
 
 _GRAVITY = {"g": 1, "m/s²": 9.80665, "mg": 1000}
 _MAX_WINDOW_SAMPLES = 4000 * movement.WINDOW_S
@@ -31,7 +31,7 @@ def _windows(source: Source, recording: Recording) -> movement.Floats:
     # An ActiGraph writes zeros while it sleeps.
     samples = ((time_s, *figures) for _, time_s, figures in timed_rows(source, recording, axes) if any(figures))
     if not (opening := list(islice(samples, 2000))):
-        raise NoReadingsError("The recording has no samples.")
+        return np.empty((0, 7))
     gravity, zero_s = _gravity(opening), opening[0][0]
     summaries, count = array("d"), 0
     for _, group in groupby(chain(opening, samples), lambda sample: (sample[0] - zero_s) // movement.WINDOW_S):
@@ -51,7 +51,8 @@ def _windows(source: Source, recording: Recording) -> movement.Floats:
 
 def read(source: Source, recording: Recording) -> Iterator[Reading]:
     source.found(recording.device.split()[0])
-    windows = _windows(source, recording)
+    if not len(windows := _windows(source, recording)):
+        return
     named_vertical = "y" in recording.columns and "vertical" in recording.header[recording.columns["y"]].casefold()
     activities = movement.classify(windows, 1 if named_vertical else None)
     worn = activities != movement.UNWORN

@@ -9,7 +9,7 @@ import numpy as np
 from risk.feeds import movement
 from risk.feeds.recordings import Recording, timed_rows
 from risk.feeds.source import Source
-from risk.feeds.types import FeedError, Kind, NoReadingsError, Reading
+from risk.feeds.types import FeedError, Kind, Reading
 
 _POSTURES = ("off", "standing", "sitting", "lying")
 # Each bit of the preamble's mode adds columns, in this order.
@@ -43,7 +43,7 @@ def _minutes(source: Source, recording: Recording) -> Iterator[tuple[float, _Min
     columns = _columns(recording)
     rows = timed_rows(source, recording, list(columns.values()))
     if not (opening := list(islice(rows, 50))):
-        raise NoReadingsError("The recording has no epochs.")
+        return
     gaps_s = Counter(round(gap_s) for gap_s in np.diff([time_s for _, time_s, _ in opening]))
     epoch_s = recording.epoch_s or max(gaps_s, key=gaps_s.__getitem__, default=0)
     if not 0 < epoch_s <= 3600:

@@ -1,6 +1,7 @@
 """Zip and gzip files, read as they are unpacked and never written out."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,6 +18,9 @@ _ALWAYS_ALLOWED_BYTES = 20_000_000
 _MAX_UNPACKED_BYTES = 20_000_000_000
 _MAX_MEMBERS = 100_000
 _SUFFIXES = (".csv", ".tsv", ".json", ".ndjson", ".jsonl", ".xml")
+# These have pulses or temperatures too, but not ones to judge a resident by.
+_OTHER_THINGS = re.compile(r"(?i)(user)?(exercise|sleep)|(wrist|skin|device|computed)[ _]temperature")
+_NOT_USED = "files in the archive with no vital signs or activity"
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 _DAMAGED = "The archive is damaged or cut short. Download it again."
 
@@ -92,7 +96,7 @@ def _member_readings(source: Source, read: Reader) -> Iterator[Reading]:
     except FeedError as error:
         asks = error.needs if isinstance(error, QuestionError) else ()
         if not started and (isinstance(error, NoReadingsError) or "kind" in asks):
-            source.skip("files in the archive with no vital signs or activity")
+            source.skip(_NOT_USED)
         elif asks:
             raise
         elif started:
@@ -106,6 +110,9 @@ def read_zip(source: Source, archive: zipfile.ZipFile, read: Reader) -> Iterator
     options = replace(source.options, kind=None)
     try:
         for member in _members(source, archive):
+            if _OTHER_THINGS.match(PurePosixPath(member.filename).name):
+                source.skip(_NOT_USED)
+                continue
             with archive.open(member) as file:
                 within = PurePosixPath(member.filename).name[:100]
                 inner = replace(source, file=file, name=member.filename, within=within, options=options)

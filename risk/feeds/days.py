@@ -62,22 +62,24 @@ class Tally:
 
     def __init__(self, zone: tzinfo) -> None:
         self._zone = zone
-        self._ids: dict[tuple[str, date, Kind, str, Span], int] = {}
+        self._numbers: dict[tuple[str, date, Kind, str, float | None], int] = {}
         self._totals: dict[int, float] = defaultdict(float)
 
     def add(self, reading: Reading) -> int:
         """A number for the total that the reading is part of, or 0 if it is part of none."""
         if not reading.kind.adds_up:
             return 0
-        key = (reading.person, reading.time.astimezone(self._zone).date(), reading.kind, reading.device, reading.span)
-        number = self._ids.setdefault(key, len(self._ids) + 1)
+        day, whole = reading.time.astimezone(self._zone).date(), reading.value if reading.span is Span.DAY else None
+        key = (reading.person, day, reading.kind, reading.device, whole)
+        number = self._numbers.setdefault(key, len(self._numbers) + 1)
         self._totals[number] += reading.value
         return number
 
     def outdone(self) -> set[int]:
         """The totals that another device, or the same device's figure for the whole day, stands in place of."""
+        has_whole = {key[:4] for key in self._numbers if key[4] is not None}
         rivals = defaultdict(list)
-        for (person, day, kind, device, span), number in self._ids.items():
-            if span is Span.DAY or (person, day, kind, device, Span.DAY) not in self._ids:
-                rivals[person, day, kind].append(number)
+        for key, number in self._numbers.items():
+            if key[4] is not None or key[:4] not in has_whole:
+                rivals[key[:3]].append(number)
         return set(self._totals) - {max(numbers, key=self._totals.__getitem__) for numbers in rivals.values()}

@@ -54,7 +54,7 @@ class Role(Enum):
         "kind measure measurementtype observationtype vitaltype readingtype vitalsign vital parameter metric type "
         "measurement observation obs test variable item"
     )
-    VALUE = "value result reading measurementvalue observationvalue qty amount"
+    VALUE = "value result reading measurementvalue observationvalue averagevalue qty amount"
     UNIT = "unit units uom"
     POSTURE = "position posture bodyposition measurementposition bpposition lyingstanding"
     DEVICE = "device devicename sourcename datasource source"
@@ -106,7 +106,7 @@ _NAMES = {
     (Kind.STEPS,): "steps step stepcount stepscount dailysteps stepstaken numberofsteps schritte stappen pasos",
     (Kind.SITTING_MIN,): "sitting lying sittingorlying sittinglying sedentary inactive",
     (Kind.STANDING_MIN,): "standing stand applestand",
-    (Kind.WALKING_MIN,): "walking treadmillwalking pacedwalking nordicwalking lightlyactive fairlyactive "
+    (Kind.WALKING_MIN,): "walking walked treadmillwalking pacedwalking nordicwalking lightlyactive fairlyactive "
     "moderatelyactive veryactive",
     (Kind.RUNNING_MIN,): "running treadmillrunning jogging",
     (Kind.JUMPING_MIN,): "jumping",
@@ -116,11 +116,17 @@ _DOUBTFUL = frozenset(["o2", "oxygen", "bpm", "pr", "rr", "sat", "tension"])
 _LABELS = {name: Label(role, rank) for role in Role for rank, name in enumerate(role.value.split())}
 _AVERAGE = frozenset(["average", "avg"])
 _FILLERS = _AVERAGE | {"total", "in", "after", "at", "on", "air", "reading", "value", "duration", "time", "spent"}
-_QUALIFIERS = _FILLERS | UPRIGHT | AT_REST | ROUNDS.keys() | {"left", "right", "arm"}
+_QUALIFIERS = _FILLERS | UPRIGHT | AT_REST | ROUNDS.keys() | {"left", "right", "arm", "ra", "manual", "radial"}
 _NOT_A_READING = frozenset(
     ["max", "maximum", "minimum", "highest", "lowest", "target", "goal", "baseline", "usual", "room", "skin", "l"]
 ) | {"score", "drop", "change", "difference", "limit", "litres", "lpm"}
 _BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
+_RUN_TOGETHER = re.compile(r"(?i)total|average|standing|lying|sitting|duration|^minutes|(?<=bp)\d$")
+_WHO = frozenset(["resident", "residents", "patient", "patients", "client", "participant", "member", "who"])
+_WHO_WORDS = _WHO | {"s", "of", "name", "full", "initials", "code", "ref", "reference", "identifier", "id", "no"}
+_WHEN_WORDS = frozenset(
+    ["date", "time", "and", "of", "on", "at", "obs", "observation", "observations", "check", "checked", "visit"]
+) | {"sample", "record", "recorded", "measured", "measurement", "taken", "reading", "entry", "round", "local", "utc"}
 
 
 def words(text: str) -> list[str]:
@@ -160,6 +166,8 @@ def _measure(heading: str) -> Measure | None:
         return None
     if len(outer) > 1 and outer[-1] in ("1", "2", "3") and "o" not in outer:
         later_s += int(outer.pop()) - 1
+    if len(halves := (every - set(outer)) & {"sys", "systolic", "dia", "diastolic"}) == 1:
+        outer += halves
     measure = _with_unit(_named([word for word in outer if word not in _FILLERS]), remarks)
     measure = measure or _with_unit(_named([word for word in outer if word not in _QUALIFIERS]), remarks)
     if not measure and outer and set(outer) <= UPRIGHT | AT_REST | {"after", "at"} and every & (UPRIGHT | AT_REST):
@@ -167,18 +175,32 @@ def _measure(heading: str) -> Measure | None:
     if not measure or (every & UPRIGHT and every & AT_REST):
         return None
     # “Min pulse” is the lowest, and “Pulse /min” a rate.
-    if measure.kinds[0].unit != "min" and "min" in every and not re.search(r"(?i)(/|per)[ _]*min|min-1", heading):
+    if measure.kinds[0].unit != "min" and "min" in words(re.sub(r"(?i)(/|per)[ _]*min|min-1", " ", heading)):
         return None
     round_name = next((word for word in ROUNDS if word in every), "")
     measure = replace(measure, average=bool(every & _AVERAGE), round=round_name, later_s=later_s)
     return measure.standing() if every & UPRIGHT else measure
 
 
+def _phrased(parts: set[str]) -> Label | None:
+    """Such as “Name of resident” or “Date of obs”."""
+    if parts & _WHO and parts <= _WHO_WORDS:
+        return Label(Role.PERSON, _LABELS["name" if "name" in parts else "residentid"].rank)
+    if parts & {"date", "time", "measured", "recorded"} and parts <= _WHEN_WORDS:
+        return Label(Role.TIME if "time" in parts and "date" not in parts else Role.DATE, _LABELS["timestamp"].rank)
+    return None
+
+
 @lru_cache(maxsize=4096)
 def _meaning(heading: str) -> Label | Measure | None:
-    key = "".join(words(_BRACKETS.sub(" ", heading)))
-    key = re.sub(r"(utc|gmt|local|ddmmy+|mmddy+|y+mmdd|hhmm(ss)?)$", "", key)
-    return _LABELS.get(key) or _measure(heading)
+    parts = words(_BRACKETS.sub(" ", heading))
+    key = re.sub(r"(utc|gmt|local|ddmmy+|mmddy+|y+mmdd|hhmm(ss)?)$", "", "".join(parts))
+    return (
+        _LABELS.get(key)
+        or _phrased(set(parts))
+        or _measure(heading)
+        or _measure(_RUN_TOGETHER.sub(r" \g<0> ", heading))
+    )
 
 
 def meaning(heading: str) -> Label | Measure | None:

@@ -17,7 +17,10 @@ _TITLE = re.compile(r"(?i)(?:(?P<day>date)|(?:resident|patient|client)(?:[’']?
 _DAY_HEADING = re.compile(r"(?i)(\w+,? )?(\d{1,4}[./ -]+\w{1,9}[./ -]+\d{1,4}|[a-z]{3,9} \d{1,2},? \d{4})\b")
 # Each maker's own headings, as `headings.words` joins them.
 _MAKERS = {
-    "Fitbit": {"activitydate", "activityday", "activityhour", "activityminute", "minutessedentary", "beatsperminute"},
+    "Fitbit": {"activitydate", "activityday", "minutessedentary"},
+    # One export has the same steps in several tables, which must not add up.
+    "Fitbit (hours)": {"activityhour"},
+    "Fitbit (minutes)": {"activityminute"},
     "Google Fit": {"moveminutescount", "heartpoints", "inactivedurationms", "walkingdurationms"},
     "Garmin": {"calendardate"},
     "Omron": {"truread", "cuffwrapguide", "irregularheartbeatdetected"},
@@ -127,7 +130,7 @@ def _titles(cells: list[str]) -> dict[Role, str]:
 
 
 def _has_figures(cells: list[str]) -> bool:
-    return any(cell[:1].isdigit() and not meaning(cell) for cell in cells)
+    return any((cell[:1].isdigit() and not meaning(cell)) or _DAY_HEADING.match(cell[:60]) for cell in cells)
 
 
 class Tables:
@@ -135,6 +138,7 @@ class Tables:
 
     def __init__(self, day_in_name: str = "") -> None:
         self.titles: dict[Role, str] = {Role.DATE: day_in_name} if day_in_name else {}
+        self.passed_over = 0
         self._layout: Layout | None = None
         self._nearest = Layout([])
         self._above: list[str] = []
@@ -143,10 +147,13 @@ class Tables:
     def data(self, rows: Rows) -> Iterator[tuple[Layout, int, list[str]]]:
         any_data = False
         for count, (number, cells) in enumerate(rows):
-            if not self._is_heading(cells) and self._layout:
+            is_heading = self._is_heading(cells)
+            if self._layout and not is_heading:
                 any_data = True
                 yield self._layout, number, cells
-            elif not any_data and count > _MAX_ROWS_BEFORE_HEADER:
+            elif any_data:
+                self.passed_over += not is_heading and _has_figures(cells)
+            elif count > _MAX_ROWS_BEFORE_HEADER:
                 break
         if not any_data:
             raise NoReadingsError(self._lack())
@@ -155,7 +162,8 @@ class Tables:
         above, above_is_header = self._above, self._above_is_header
         self._above, self._above_is_header = [], False
         first = next(filter(None, cells))
-        if not first[0].isdigit() and (titles := _titles(cells)):
+        # Within a table, “Resident: dizzy” further along a row is a note.
+        if (not self._layout or _TITLE.fullmatch(first)) and (titles := _titles(cells)):
             self.titles |= titles
             return True
         if _has_figures(cells):

@@ -126,7 +126,7 @@ def _timer(source: Source, recording: Recording, first: list[str]) -> Callable[[
 
 def timed_rows(source: Source, recording: Recording, wanted: list[int]) -> Iterator[tuple[int, float, list[float]]]:
     """Each row's number, its seconds since 1970, and the figures in the wanted columns."""
-    timer, latest_s, counted = None, 0.0, not recording.is_raw
+    timer, latest_s, repeating, counted = None, 0.0, False, not recording.is_raw
     for place, (number, cells) in enumerate(recording.rows()):
         try:
             figures = [numbers.parse(cells[index], counted=counted) for index in wanted]
@@ -137,12 +137,14 @@ def timed_rows(source: Source, recording: Recording, wanted: list[int]) -> Itera
             continue
         if not 0 < time_s < 1e10:
             raise FeedError(f"Row {number}: its time is not a likely one.")
-        if time_s < latest_s - 3600:
-            raise FeedError(f"Row {number}: the time goes backwards. Import each recording on its own.")
-        # A clock that is put back repeats an hour, which is then left out.
-        if time_s < latest_s - 1:
-            source.skip("rows whose time is earlier than that of the row before")
+        # When the clocks change, an hour can come twice.
+        behind_s = latest_s - time_s
+        repeating = behind_s > 1 and (repeating or 3500 < behind_s <= 3600)
+        if repeating:
+            source.skip("rows in an hour that the clock repeated")
             continue
+        if behind_s > 1:
+            raise FeedError(f"Row {number}: the time goes backwards. Import each recording on its own.")
         latest_s = max(latest_s, time_s)
         if place % 10_000 == 0:
             source.tick()

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO
 
-from risk.feeds.types import AmbiguousDateOrderError, FeedError, Kind, Options, Reading, Report, Span
+from risk.feeds.types import AmbiguousDateOrderError, FeedError, Kind, Options, Reading, Report, Span, printable
 from sheets import dates, times
 
 _PRESSURES = ((Kind.SYSTOLIC, Kind.DIASTOLIC), (Kind.STANDING_SYSTOLIC, Kind.STANDING_DIASTOLIC))
@@ -40,7 +40,7 @@ class Source:
             self.report.formats.append(format_name)
 
     def refuse(self, where: str, why: object) -> None:
-        self.report.refuse(f"{self.within}, {where.lower()}" if self.within else where, str(why))
+        self.report.refuse(f"{self.within}, {where[0].lower()}{where[1:]}" if self.within else where, str(why))
 
     def skip(self, what: str) -> None:
         self.report.skipped[what] += 1
@@ -61,11 +61,15 @@ class Source:
                 if why := bad.get(high) or bad.get(low):
                     bad[high], bad[low] = why, ""
                 elif values[high] <= values[low]:
-                    bad[high], bad[low] = f"{values[high]:g}/{values[low]:g} is not possible: systolic is higher.", ""
+                    bad[high], bad[low] = (
+                        f"{values[high]:g}/{values[low]:g} is not possible: systolic must be the higher.",
+                        "",
+                    )
+        person, device = printable(person[:200]), printable(device[:100])
         for kind, value in values.items():
             if kind not in bad:
                 part_of_day = kind.adds_up and span is Span.MOMENT
-                yield Reading(person[:200], time, kind, value, device[:100], Span.INTERVAL if part_of_day else span)
+                yield Reading(person, time, kind, value, device, Span.INTERVAL if part_of_day else span)
             elif bad[kind]:
                 self.refuse(where, bad[kind])
 

@@ -18,7 +18,8 @@ from sheets.pages import Page
 
 _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|(averages?|avg|mean|sum|min(imum)?|max(imum)?):?")
 # What oximeters write while they are off the finger.
-_NO_SIGNAL = {Kind.SPO2: (0, 127, 255, 65535), Kind.HEART_RATE: (0, 255, 511, 65535)}
+_NO_SIGNAL: dict[Kind, set[int]] = {Kind.SPO2: {0, 127, 255, 65535}, Kind.HEART_RATE: {0, 255, 511, 65535}}
+_FITBIT_NO_SIGNAL = {Kind.SPO2: {50}}
 _WITHINGS_NAMES = re.compile(r"(?i)(aggregates|manual|raw)_|bp$")
 
 _Taken = tuple[str, str, int, bool]
@@ -55,16 +56,19 @@ class _Table:
         self._kind_in_name = headings.kind_in_name(source.stem)
         kinds = {kind for column in layout.columns if column.measure for kind in column.measure.kinds}
         self._is_oximeter = Kind.SPO2 in kinds and kinds <= _NO_SIGNAL.keys() and not self._is_named
+        self._no_signal = _NO_SIGNAL if self._is_oximeter else {}
+        if source.stem.casefold().startswith("minute spo2"):
+            self._no_signal = _FITBIT_NO_SIGNAL
         self._device = layout.maker or self._maker_by_name()
         in_utc = re.search(r"(?i)(?<![a-z])(utc|gmt)\b", layout.heading(Role.DATE) + layout.heading(Role.TIME))
         self._zone = UTC if in_utc else None
-        source.found(self._device)
+        source.found(self._device.partition(" (")[0])
         if ignored := layout.ignored:
             source.report.note(f"Columns not used: {', '.join(heading[:40] for heading in ignored[:30])}.")
 
     def _maker_by_name(self) -> str:
         if "fitbit" in self.source.name.casefold():
-            return "Fitbit"
+            return "Fitbit (table)"
         return "Withings" if _WITHINGS_NAMES.match(self.source.stem) else "Oximeter" if self._is_oximeter else "Sheet"
 
     def readings(self, number: int, cells: list[str], titles: dict[Role, str], owner: str) -> Iterator[Reading]:
@@ -125,7 +129,7 @@ class _Table:
                 self.source.refuse(where, error)
                 continue
             for kind, value in values.items():
-                if self._is_oximeter and value in _NO_SIGNAL.get(kind, ()):
+                if value in self._no_signal.get(kind, ()):
                     self.source.skip("values from while the oximeter had no signal")
                     continue
                 group = groups[column.day, measure.round, measure.later_s, measure.average]
@@ -168,6 +172,8 @@ def read(source: Source, page: Page, owner: str = "", noun: str = "Row") -> Iter
         if table is None or table.layout.header != layout.header:
             table = _Table(source, page, layout, noun)
         yield from table.readings(number, cells, tables.titles, owner)
+    if tables.passed_over:
+        source.report.skipped["rows under a later header that has no column of readings"] += tables.passed_over
 
 
 def is_on(source: Source, page: Page) -> bool:

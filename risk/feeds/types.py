@@ -1,5 +1,6 @@
 """What every reader produces, and how it says what went wrong."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +11,11 @@ from typing import Self
 from sheets.dates import Order
 
 MAX_LISTED = 100
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would upset a terminal or a database."""
+    return text if text.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
 class Kind(StrEnum):
@@ -110,11 +116,11 @@ class Report:
     def refuse(self, where: str, why: str) -> None:
         self.refused_count += 1
         if len(self.refused) < MAX_LISTED:
-            self.refused.append(f"{where}: {why}")
+            self.refused.append(printable(f"{where}: {why}"))
 
     def note(self, text: str) -> None:
-        if text not in self.notes and len(self.notes) < MAX_LISTED:
-            self.notes.append(text)
+        if len(self.notes) < MAX_LISTED and printable(text) not in self.notes:
+            self.notes.append(printable(text))
 
     def remarks(self) -> list[str]:
         """The notes and what was skipped, as sentences."""
@@ -123,6 +129,9 @@ class Report:
 
 class FeedError(Exception):
     """The file cannot be imported. The message is fit to show to a user."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class NoReadingsError(FeedError):

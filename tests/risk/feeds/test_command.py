@@ -69,3 +69,12 @@ def test_it_loads_no_django(tmp_path):
         [sys.executable, "-c", script, "readings", tmp_path / "a.csv"], capture_output=True, text=True
     )
     assert done.stdout.endswith("heart_rate,70\nFalse\n")
+
+
+def test_control_characters_never_reach_the_terminal(run):
+    result = run("Name,Date,Pulse,\x1b[2J\nAl\x1b[2Jder,2026-03-14,70,\nBirch,2026-03-14,\x1b[2J,")
+    assert result.output.count(" [2J") == 3
+
+
+def test_a_day_listed_twice_counts_once(run):
+    assert [row[3] for row in _rows(run("Date,Steps\n2026-03-14,200\n2026-03-14,900"))[1:]] == ["900"]

@@ -105,3 +105,9 @@ def test_older_people_at_rest_are_seldom_taken_to_be_on_their_feet():
     counts = postures.confusion(research("risk/cohorts/uci_older_people_posture.csv.gz"))
     assert counts["lying"]["sitting_min"] / counts["lying"].total() > 0.98
     assert counts["sitting"]["sitting_min"] / counts["sitting"].total() > 0.85
+
+
+def test_two_recordings_in_one_file_are_refused():
+    rows = [(n % 250 / RATE_HZ, 1, 0, 0) for n in range(500)]
+    with pytest.raises(feeds.FeedError, match="Row 252: the time goes backwards"):
+        Outcome(_csv("t_s,x,y,z", rows), start=START)

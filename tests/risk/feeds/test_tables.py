@@ -32,6 +32,10 @@ LAYOUTS = {
     f"Alder,{_AT},Standing,116,70,,,\nBirch,{_AT},,,,,94,2",
     "two header rows": "Resident,Date,Time,Lying,,Standing,,Temp,SpO2\n,,,Sys,Dia,Sys,Dia,°F,%\n"
     "Alder,14 Mar 2026,0830,138,82,116,70,97.7,\nBirch,14 Mar 2026,830,,,,,,94",
+    "run together": f"NAME,DATETIME,BPLYING,STANDINGBP,TEMP,SPO2,NOTES\n"
+    f"Alder,{_AT},138/82,116/70,36.5,,Resident: dizzy\nBirch,{_AT},,,,94,",
+    "wordy": "Staff name,Name of resident,Date of birth,Date of obs,Check time,BP (systolic),BP (diastolic),Standing,"
+    "Temp,Sats\nCedar,Alder,1940-01-01,2026-03-14,8:30,138,82,116/70,36.5,\nCedar,Birch,,2026-03-14,8:30,,,,,94",
     "blocks": f"Resident: Alder\nDate,BP,Standing BP,Temp\n{_AT},138/82,116/70,36.5\n\n"
     f"Resident:,Birch\nDate,SpO2\n{_AT},94",
     "date in the title": "Date:,14/03/2026\nName,Time,BP,Standing BP,Temp,SpO2\nAlder,08:30,138/82,116/70,36.5,\n"
@@ -71,7 +75,16 @@ def test_morning_and_evening_columns_get_their_own_times():
 
 @pytest.mark.parametrize(
     "heading",
-    ["Min heart rate (bpm)", "Pulse (min)", "HR max", "room temperature(°C)", "SpO2 target", "O2 (L/min)", "Step goal"],
+    [
+        "Min heart rate (bpm)",
+        "Pulse (min)",
+        "Heart Rate [Min] (count/min)",
+        "HR max",
+        "room temperature(°C)",
+        "SpO2 target",
+        "O2 (L/min)",
+        "Step goal",
+    ],
 )
 def test_a_column_that_only_sounds_like_a_reading_is_reported_and_not_used(heading):
     outcome = Outcome(f"Date,Sys,{heading}\n{_AT},138,60")
