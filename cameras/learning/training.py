@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 
 from django.utils import timezone
@@ -13,9 +13,8 @@ from cameras.learning import adopting, examples, forgetting
 from cameras.learning.adopting import LearningError
 from cameras.learning.loading import fetched
 from cameras.learning.models import Example, SiteModel
-from vision.adapting import comparing, lessons
+from vision.adapting import comparing
 from vision.adapting.comparing import Comparison
-from vision.adapting.memory import RememberingBackbone
 from vision.adapting.scenes import Scene
 from vision.detector import SHIPPED_HEADS, Detector
 from vision.errors import ModelError
@@ -25,8 +24,6 @@ from vision.types import Box
 
 _MAX_OF_EACH_LABEL = 60
 _HOLD_OUT_EVERY = 3
-_SHARES = (1.0, 0.7, 0.4)
-"""How much of what was learnt to keep. Less is tried when more does worse."""
 
 Say = Callable[[str], None]
 
@@ -63,7 +60,7 @@ def _nothing_to_learn() -> LearningError:
 
 def adapt(clips: Sequence[Clip], say: Say) -> SiteModel:
     """Carries on from the adapted heads in use, so that a lesson outlasts its picture."""
-    from vision.training import adapt as fitting
+    from vision.adapting import session  # It needs torch.
 
     labelled, in_use = _labelled(say), SiteModel.objects.standing().first()
     if in_use and in_use.kind == SiteModel.Kind.OWN:
@@ -71,27 +68,14 @@ def adapt(clips: Sequence[Clip], say: Say) -> SiteModel:
     if not labelled:
         raise _nothing_to_learn()
     taught, held_out = split(labelled, set(in_use.lessons.values_list("incident", flat=True)) if in_use else ())
-    taught_scenes, backbone = [labelled[example] for example in taught], RememberingBackbone()
-    with ExitStack() as stack:
-        start = stack.enter_context(fetched(in_use)) if in_use else SHIPPED_HEADS
-        present = {"Shipped": Detector(SHIPPED_HEADS, backbone)}
-        if in_use:
-            present["In use"] = Detector(start, backbone)
-        say("Measuring the present model.")
-        comparison = Comparison(comparing.reference(taught_scenes, [labelled[e] for e in held_out], clips), present)
-        say(f"Learning. Pictures taught: {len(taught)}. Held out: {len(held_out)}.")
-        before = fitting.read(start)
-        after = fitting.fit(before, fitting.read(SHIPPED_HEADS), lessons.course(taught_scenes, backbone))
-        path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "heads.onnx")
-        for share in _SHARES:
-            say(f"Checking the new model, with {share:.0%} of the change.")
-            fitting.write(before, after, share, path)
-            rows = list(comparison.rows(Detector(path, backbone)))
-            model = adopting.describe(SiteModel.Kind.ADAPTED, path, rows, timezone.now())
-            if not model.did_worse:
-                adopting.adopt(model, path, in_use, taught)
-                return model
-    adopting.refuse(model)
+    with fetched(in_use) if in_use else nullcontext(SHIPPED_HEADS) as start, tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "heads.onnx")
+        rows = session.run(start, path, [labelled[e] for e in taught], [labelled[e] for e in held_out], clips, say)
+        model = adopting.describe(SiteModel.Kind.ADAPTED, path, rows, timezone.now())
+        if model.did_worse:
+            adopting.refuse(model)
+        else:
+            adopting.adopt(model, path, in_use, taught)
     return model
 
 

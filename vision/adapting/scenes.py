@@ -40,8 +40,15 @@ class Scene:
 def _rendered(seed: int, number: int) -> Scene:
     """Even numbers have someone on the floor, and odd ones nobody."""
     rng, on_floor = np.random.default_rng((seed, number)), number % 2 == 0
+
+    def cast(rng: Generator, view: Viewpoint) -> list[casting.Actor]:
+        while True:
+            actors = _CASTS[number % len(_CASTS)](rng, view)
+            if any(actor.posture is Posture.ON_FLOOR for actor in actors) == on_floor:
+                return actors
+
     while True:
-        made = still(rng, _RENDERED_PX, cluttered=rng.random() < 0.3, cast=_CASTS[number % len(_CASTS)])
+        made = still(rng, _RENDERED_PX, cluttered=rng.random() < 0.3, cast=cast)
         down = [box for box, posture in made.figures if posture is Posture.ON_FLOOR]
         if bool(down) == on_floor and all(posture is not None for _, posture in made.figures):
             return Scene(lighting.relight(rng, made.image), down[0] if down else WHOLE, on_floor)

@@ -17,14 +17,16 @@ from vision.errors import ModelError
 from vision.training import head
 from vision.types import Box, Posture
 
-STEPS = 100
+STEPS = 80
 _LEARNING_RATE = 1e-4
 """A twentieth of the rate that the heads were trained at."""
 _CHANNEL_DROPOUT = 0.05
-_QUIET, _SURE = 0.1, 0.9
+_QUIET, _SURE = 0.15, 0.85
 """Floor scores beyond which there is nothing more to learn."""
 _HOLD_WEIGHT = 30.0
-_UNCHANGED_PER_STEP = 3
+_DRAWN_LABEL_WEIGHT = 0.3
+_LOUDEST_PATCHES = 4
+_UNCHANGED_PER_STEP = 2
 
 Weights = list[dict[str, NDArray[np.float32]]]
 Outputs = tuple[Tensor, Tensor, Tensor]
@@ -80,17 +82,23 @@ def _drift(outputs: Outputs, shipped: Outputs) -> Tensor:
     return (presence - was_present).square() + was_present * ((postures - were_postures).square().sum(dim=-1) + boxes)
 
 
-def _verdict_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
-    """A verdict speaks of one place, and only of the floor: a false alarm may be a coat, or someone in a chair."""
+def _wrongness(outputs: Outputs, view: View) -> Tensor:
+    """A label speaks of one place, and only of the floor: a false alarm may be a coat, or someone in a chair."""
     scores = _floor_scores(outputs)
-    place = _patches(view.box, scores.shape, 1.2)
-    if view.on_floor:
-        wrong = -scores[_patches(view.box, scores.shape, 0.4)].mean().clamp(max=_SURE).log()
-    else:
-        wrong = -(1 - scores[place].clamp(min=_QUIET)).log().topk(min(4, int(place.sum()))).values.mean()
+    there = scores[_patches(view.box, scores.shape, 0.6 if view.on_floor else 1.2)]
+    loudest = there.topk(min(_LOUDEST_PATCHES, len(there))).values
+    return -(loudest.clamp(max=_SURE) if view.on_floor else 1 - loudest.clamp(min=_QUIET)).log().mean()
+
+
+def _verdict_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
     # Another of the room's false alarms may be in the picture too, and must be free to change.
-    held = ~place & (_floor_scores(shipped) < _QUIET)
-    return wrong + _HOLD_WEIGHT * (_drift(outputs, shipped) * held).mean()
+    held = ~_patches(view.box, shipped[0].shape, 1.2) & (_floor_scores(shipped) < _QUIET)
+    return _wrongness(outputs, view) + _HOLD_WEIGHT * (_drift(outputs, shipped) * held).mean()
+
+
+def _unchanged_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
+    """The label tips what little does change the right way."""
+    return _HOLD_WEIGHT * _drift(outputs, shipped).mean() + _DRAWN_LABEL_WEIGHT * _wrongness(outputs, view)
 
 
 def _endless(views: Sequence[View], shipped: nn.ModuleList, seed: int) -> Iterator[tuple[View, Outputs]]:
@@ -117,7 +125,7 @@ def fit(start: Weights, shipped: Weights, course: Course) -> Weights:
             features *= functional.dropout(torch.ones_like(features[:1, :1]), _CHANNEL_DROPOUT)
             _verdict_loss(_vote(heads, features), answer, view).backward()
         for view, answer in (next(unchanged) for _ in range(_UNCHANGED_PER_STEP)):
-            (_HOLD_WEIGHT * _drift(_vote(heads, torch.tensor(view.features)), answer).mean()).backward()
+            _unchanged_loss(_vote(heads, torch.tensor(view.features)), answer, view).backward()
         torch.nn.utils.clip_grad_norm_(heads.parameters(), 2)
         optimiser.step()
         schedule.step()
