@@ -1,7 +1,8 @@
 """Decides from a camera's frames and looks whether its room is covered. Times are monotonic seconds."""
 
 import math
-import zlib
+
+import numpy as np
 
 from cameras.models.camera import Status
 from vision import sight
@@ -18,13 +19,19 @@ MOVED_AFTER_S = 30.0
 _INSPECT_EVERY_S = 0.5
 
 
+def _is_identical(first: Frame, second: Frame) -> bool:
+    """A real sensor's noise changes some pixel even when the room is still. A stuck encoder's does not."""
+    # The thumbnails nearly always settle it, and save converting the whole pictures.
+    return np.array_equal(first.thumbnail, second.thumbnail) and np.array_equal(first.image, second.image)
+
+
 class Health:
     def __init__(self, *, can_freeze: bool = True) -> None:
         self.looked_at_s = -math.inf
         self.outline = b""
         self._can_freeze = can_freeze
         self._frame_at_s = -math.inf
-        self._checksum = -1
+        self._inspected: Frame | None = None
         self._changed_at_s = -math.inf
         self._clear_at_s = -math.inf
         self._sight = Sight.CLEAR
@@ -36,10 +43,9 @@ class Health:
         if time_s - self._frame_at_s < _INSPECT_EVERY_S:
             return
         self._frame_at_s = time_s
-        # A real sensor's noise changes some pixel even when the room is still. A stuck encoder's does not.
-        checksum = zlib.crc32(frame.image.data)
-        if checksum != self._checksum or not self._can_freeze:
-            self._checksum, self._changed_at_s = checksum, time_s
+        before, self._inspected = self._inspected, frame
+        if not (self._can_freeze and before and _is_identical(before, frame)):
+            self._changed_at_s = time_s
         self._sight = sight.judge(frame.thumbnail)
         if self._sight is Sight.CLEAR:
             self._clear_at_s, self.outline = time_s, sight.outline(frame.thumbnail)

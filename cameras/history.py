@@ -1,19 +1,21 @@
 """The last seconds of a camera, in memory, compressed, and already made private."""
 
-import math
 import tempfile
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from vision import pictures
-from vision.privacy import Privacy
-from vision.types import Image
+from vision import motion, pictures
+from vision.frames import Frame
+from vision.privacy import Mode, Privacy
+from vision.types import Image, Person
 from vision.video import VideoWriter
 
 BEFORE_S = 15.0
 AFTER_S = 15.0
 _EVERY_S = 0.15
+_UNCHANGED_EVERY_S = 1.0
+_SIDE_PX = 640
 _MAX_BYTES = 16_000_000
 
 Still = tuple[float, bytes]
@@ -24,13 +26,25 @@ class History:
         self.privacy = privacy
         self._stills: deque[Still] = deque()
         self._bytes = 0
+        self._thumbnail: Image | None = None
+        self._people: Sequence[Person] = ()
 
-    def wants(self, time_s: float) -> bool:
-        return time_s - (self._stills[-1][0] if self._stills else -math.inf) >= _EVERY_S
+    def wants(self, frame: Frame, people: Sequence[Person], *, someone_down: bool) -> bool:
+        """A still room needs few pictures. Someone on the floor gets them all, since a small movement matters then."""
+        if self._thumbnail is None or not self._stills:
+            return True
+        since_s = frame.time_s - self._stills[-1][0]
+        if since_s < _EVERY_S:
+            return False
+        if since_s >= _UNCHANGED_EVERY_S or people != self._people:
+            return True
+        shows_room = self.privacy.mode is not Mode.FIGURE
+        return shows_room and (someone_down or motion.has_moved(self._thumbnail, frame.thumbnail))
 
-    def add(self, time_s: float, image: Image, hold_s: float) -> None:
+    def add(self, frame: Frame, people: Sequence[Person], hold_s: float) -> None:
         """A clip starts before the fall, and is cut well after the alert, which comes `hold_s` later."""
-        jpeg = pictures.to_jpeg(image, 75)
+        time_s, self._thumbnail, self._people = frame.time_s, frame.thumbnail, people
+        jpeg = pictures.to_jpeg(self.privacy.render(frame.scaled(_SIDE_PX), people), 75)
         self._stills.append((time_s, jpeg))
         self._bytes += len(jpeg)
         while self._bytes > _MAX_BYTES or time_s - self._stills[0][0] > BEFORE_S + hold_s + AFTER_S + 5:

@@ -16,6 +16,7 @@ from cameras import pacing
 from cameras.turns import Priority, Turns
 from vision.detector import Detector
 from vision.errors import ModelError
+from vision.gaze import Gaze
 from vision.types import Image, Person
 
 logger = logging.getLogger(__name__)
@@ -100,12 +101,12 @@ class Scheduler:
             return "The detector has stalled."
         return self._look_error
 
-    def look(self, image: Image, *more: Any, **named: Any) -> list[Person]:
+    def look(self, image: Image, gaze: Gaze | None = None) -> list[Person]:
         """For jobs, which already run on the scheduler's threads."""
         if self._detector is None:
             raise ModelError(self.fault)
         try:
-            people = self._detector.look(image, *more, **named)
+            people = self._detector.look(image, gaze)
         except Exception as error:
             self._look_error = f"The detector failed ({type(error).__name__})."
             raise
@@ -166,5 +167,5 @@ class BackgroundEyes:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
 
-    def look(self, image: Image, *more: Any, **named: Any) -> list[Person]:
-        return self._scheduler.submit(lambda: self._scheduler.look(image, *more, **named), Priority.BACKGROUND).result()
+    def look(self, image: Image, gaze: Gaze | None = None) -> list[Person]:
+        return self._scheduler.submit(lambda: self._scheduler.look(image, gaze), Priority.BACKGROUND).result()

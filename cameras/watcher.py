@@ -5,7 +5,8 @@ import logging
 import math
 import time
 import uuid
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,7 +15,7 @@ import av
 from django.utils import timezone
 
 from cameras import clips, history, sightings, signals
-from cameras.background import in_database
+from cameras.background import in_database, spawn
 from cameras.health import Health
 from cameras.models.camera import Status
 from cameras.orders import Orders
@@ -29,7 +30,8 @@ from vision.types import Person
 
 logger = logging.getLogger(__name__)
 
-_GLANCE_EVERY_S = 0.08
+_GLANCE_EVERY_S, _QUIET_GLANCE_EVERY_S = 0.1, 0.2
+_QUIET_AFTER_S = 1.0
 _MAX_REPEAT_S = 130
 
 
@@ -55,6 +57,7 @@ class Watcher:
         self._pipeline = Pipeline(scheduler)
         self._history = history.History(orders.privacy)
         self._reporter = reporter
+        self._looking: asyncio.Task[None] | None = None
 
     @property
     def is_deciding(self) -> bool:
@@ -90,68 +93,102 @@ class Watcher:
             await self._watch()
         finally:
             self._scheduler.cameras -= 1
+            self._stop_looking()
 
     async def _watch(self) -> None:
         handled, was_trial = None, self.orders.trial
         while True:
-            await asyncio.sleep(_GLANCE_EVERY_S)
+            is_quiet = not self._looking and time.monotonic() - self.health.looked_at_s > _QUIET_AFTER_S
+            await asyncio.sleep(_QUIET_GLANCE_EVERY_S if is_quiet else _GLANCE_EVERY_S)
             frame = self.newest
             trial_ended, was_trial = was_trial and not self.orders.trial, self.orders.trial
             if self.orders.paused or trial_ended:
-                # Starting afresh means that someone still down after a snooze or a trial is found, and alerts.
-                self._pipeline = Pipeline(self._scheduler)
-                self.people, self.alert_ids = (), set()
+                self._start_afresh()
             elif frame is not None and (frame is not handled or self._must_finish_hold(frame)):
                 is_new, handled = frame is not handled, frame
-                try:
+                async with self._surviving_errors():
                     await self._handle(frame, is_new=is_new)
-                except ModelError:
-                    await asyncio.sleep(1)
-                except Exception:
-                    logger.exception("Camera %s could not be analysed", self.camera_id)
-                    await asyncio.sleep(2)
+
+    @asynccontextmanager
+    async def _surviving_errors(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except ModelError:
+            await asyncio.sleep(1)
+        except Exception:
+            logger.exception("Camera %s could not be analysed", self.camera_id)
+            await asyncio.sleep(2)
+
+    def _stop_looking(self) -> None:
+        if self._looking:
+            self._looking.cancel()
+        self._looking = None
+
+    def _start_afresh(self) -> None:
+        """So that someone still down after a snooze or a trial is found, and alerts."""
+        self._stop_looking()
+        self._pipeline = Pipeline(self._scheduler)
+        self.people, self.alert_ids = (), set()
 
     def _must_finish_hold(self, frame: Frame) -> bool:
         """A fall can knock the camera out. The last picture then stands until the hold has run."""
         return self._pipeline.is_deciding and 0.5 < time.monotonic() - frame.time_s < _MAX_REPEAT_S
 
     async def _handle(self, frame: Frame, *, is_new: bool) -> None:
+        """Glances go on while a look waits its turn, so that clips and the look back at a descent have no gaps."""
+        was_looking = bool(self._looking)
+        if not was_looking:
+            self._pass_on_orders()
+        is_wanted = await asyncio.to_thread(self._glance, frame, is_new)
+        if is_wanted and not was_looking and self._may_ask():
+            self._looking = spawn(self._take_turn(self._pipeline, frame))
+
+    def _pass_on_orders(self) -> None:
         pipeline = self._pipeline
         pipeline.settings, pipeline.zones = self.orders.settings, self.orders.zones
         for alert_id in self.dismissed & self.alert_ids:
             pipeline.dismiss(alert_id)
         self.alert_ids = pipeline.alert_ids
-        if not await asyncio.to_thread(self._glance, frame, is_new):
-            return
-        priority = Priority.SUSPECTED_FALL if pipeline.is_deciding else Priority.CAMERA
-        frame, look = await asyncio.wrap_future(self._scheduler.submit(lambda: self._look(frame), priority))
-        self.people, self.alert_ids, self.health.looked_at_s = look.people, pipeline.alert_ids, look.time_s
-        at = _wall_time(look.time_s)
-        self.presence.update(look, self.orders.zones, at)
-        signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)
-        for recovery in look.recoveries:
-            self._reporter.recovery(recovery.alert_id, _wall_time(recovery.up_at_s))
-        for alert in look.alerts:
-            down_at, version = _wall_time(alert.down_at_s), self._scheduler.model_version
-            seen = sightings.Seen(
-                self.camera_id, alert, down_at, frame.image, look.people, version, self.alert_ids - {alert.id}
-            )
-            self._reporter.alert(seen, self.orders)
 
     def _glance(self, frame: Frame, is_new: bool) -> bool:
         """The cheap work on each frame. True if it deserves a look."""
         if not is_new:
             return self._pipeline.wants_look(replace(frame, time_s=time.monotonic()))
-        orders, recording = self.orders, self._history
+        orders, recording, people = self.orders, self._history, self.people
         self.health.inspect(frame, orders.outline)
-        if orders.permits.clips and recording.wants(frame.time_s):
-            hold_s = max(orders.settings.fall_hold_s, orders.settings.found_hold_s)
-            recording.add(frame.time_s, recording.privacy.render(frame.image, self.people), hold_s)
+        someone_down = self.is_deciding or bool(self.alert_ids)
+        if orders.permits.clips and recording.wants(frame, people, someone_down=someone_down):
+            recording.add(frame, people, max(orders.settings.fall_hold_s, orders.settings.found_hold_s))
         return self._pipeline.wants_look(frame)
 
-    def _look(self, asked_for: Frame) -> tuple[Frame, Look]:
+    def _may_ask(self) -> bool:
+        """Under overload every camera waits alike, except one with a suspected fall."""
+        return self.is_deciding or time.monotonic() - self.health.looked_at_s >= self._scheduler.pace.look_every_s
+
+    async def _take_turn(self, pipeline: Pipeline, frame: Frame) -> None:
+        async with self._surviving_errors():
+            priority = Priority.SUSPECTED_FALL if pipeline.is_deciding else Priority.CAMERA
+            job = self._scheduler.submit(lambda: self._look(pipeline, frame), priority)
+            self._report(*await asyncio.wrap_future(job))
+        self._looking = None
+
+    def _look(self, pipeline: Pipeline, asked_for: Frame) -> tuple[Frame, Look]:
         """At whatever is newest when the turn comes."""
         frame = self.newest or asked_for
         if time.monotonic() - frame.time_s > 0.5:
             frame = replace(frame, time_s=time.monotonic())
-        return frame, self._pipeline.look(frame)
+        return frame, pipeline.look(frame)
+
+    def _report(self, frame: Frame, look: Look) -> None:
+        self.people, self.alert_ids, self.health.looked_at_s = look.people, self._pipeline.alert_ids, look.time_s
+        at = _wall_time(look.time_s)
+        self.presence.update(look, self.orders.zones, at)
+        signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)
+        for recovery in look.recoveries:
+            self._reporter.recovery(recovery.alert_id, _wall_time(recovery.up_at_s))
+        for alert in (*look.alerts, *look.possible_falls):
+            down_at, version = _wall_time(alert.down_at_s), self._scheduler.model_version
+            seen = sightings.Seen(
+                self.camera_id, alert, down_at, frame.image, look.people, version, self.alert_ids - {alert.id}
+            )
+            self._reporter.alert(seen, self.orders)

@@ -22,11 +22,15 @@ class Frame:
     """True for the repeats of a file's last frame."""
 
     # Not functools.cached_property: in Python 3.11 its one lock would make all cameras convert in turn.
-    _converted: dict[str, Image] = field(default_factory=dict, repr=False, compare=False)
+    _converted: dict[tuple[float, str], Image] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def image(self) -> Image:
-        return self._pixels(_IMAGE_SIDE_PX, "rgb24")
+        return self.scaled(_IMAGE_SIDE_PX)
+
+    def scaled(self, side_px: int) -> Image:
+        """RGB, with no side longer than this. It costs a third of what resizing `image` does."""
+        return self._pixels(side_px, "rgb24")
 
     @property
     def thumbnail(self) -> Image:
@@ -34,13 +38,13 @@ class Frame:
         return self._pixels(_THUMBNAIL_SIDE_PX, "gray")
 
     def _pixels(self, side_px: int, pixel_format: str) -> Image:
-        if pixel_format not in self._converted:
-            self._converted[pixel_format] = self._convert(side_px, pixel_format)
-        return self._converted[pixel_format]
+        key = min(side_px, max(self.source.width * self.pixel_aspect, self.source.height)), pixel_format
+        if key not in self._converted:
+            self._converted[key] = self._convert(*key)
+        return self._converted[key]
 
-    def _convert(self, side_px: int, pixel_format: str) -> Image:
-        width, height = self.source.width * self.pixel_aspect, self.source.height
-        columns, rows = pictures.fitted_size(width, height, min(side_px, max(width, height)))
+    def _convert(self, side_px: float, pixel_format: str) -> Image:
+        columns, rows = pictures.fitted_size(self.source.width * self.pixel_aspect, self.source.height, side_px)
         # A new reformatter each time: the frame's own is shared, and viewers convert it from other threads.
         converted = VideoReformatter().reformat(
             self.source, columns, rows, pixel_format, interpolation="AREA", threads=1

@@ -23,6 +23,7 @@ from residents.occupancy import Permits
 from vision.pipeline import RECHECK_EVERY_S, Look
 from vision.privacy import Mode, Privacy
 from vision.settings import Settings
+from vision.spell import Kind
 
 _SAMPLE_EVERY_S = 0.25
 
@@ -36,7 +37,7 @@ class Load:
     notice: str = ""
 
 
-def _orders(source: Path) -> Orders:
+def orders_for(source: Path) -> Orders:
     """With the dearest kind of history: clips are kept, and blurred."""
     permits = Permits(
         monitoring=True,
@@ -68,7 +69,8 @@ class _Stopwatch:
         self._started_s = time.monotonic()
 
     def alert(self, seen: Seen, orders: Orders) -> None:
-        self._play.alerts_at_s.append(time.monotonic() - self._started_s)
+        if seen.alert.kind is not Kind.POSSIBLE_FALL:
+            self._play.alerts_at_s.append(time.monotonic() - self._started_s)
 
     def recovery(self, alert_id: uuid.UUID, up_at: datetime) -> None:
         pass
@@ -81,7 +83,7 @@ class _Stopwatch:
 async def _play(play: Play, scheduler: Scheduler) -> None:
     """With a new watcher, since `detect` too starts each video afresh."""
     stopwatch = _Stopwatch(play)
-    watcher = Watcher(stopwatch.camera_id, _orders(play.video.path), Presence(), scheduler, stopwatch)
+    watcher = Watcher(stopwatch.camera_id, orders_for(play.video.path), Presence(), scheduler, stopwatch)
     reader, watching = Reader(play.video.path, watcher), asyncio.create_task(watcher.run())
     signals.looked.connect(stopwatch.looked)
     reader.start()
