@@ -7,7 +7,7 @@ from django.db import transaction
 from alerts import lifecycle
 from alerts.models import Incident
 from alerts.models.incident import Kind
-from residents import audit, live
+from residents import audit, live, locks
 from residents.models import Room, User
 
 
@@ -25,6 +25,7 @@ def set_on_duty(user: User, on_duty: bool, now: datetime) -> None:
 
 @transaction.atomic
 def check_cover(now: datetime) -> None:
+    locks.hold("cover")
     uncovered = Room.objects.exists() and not User.objects.carers().filter(on_duty=True).exists()
     alarm = Incident.objects.unclosed().filter(kind=Kind.NOBODY_ON_DUTY).first()
     if uncovered and alarm is None:

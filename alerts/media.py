@@ -5,6 +5,7 @@ import os
 import shutil
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
@@ -30,7 +31,8 @@ class Visible(NamedTuple):
 
 def disk_has_room() -> bool:
     """The last of the disk is kept for the database, which holds the alerts."""
-    return shutil.disk_usage(settings.HOME).free > MIN_FREE_BYTES
+    folder = settings.MEDIA_ROOT if Path(settings.MEDIA_ROOT).is_dir() else settings.HOME
+    return bool(settings.S3_BUCKET) or shutil.disk_usage(folder).free > MIN_FREE_BYTES
 
 
 def mind_reserve() -> None:

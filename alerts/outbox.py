@@ -2,21 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from celery import signature
-from django.db import transaction
+from celery.canvas import Signature
+from django.db import connections, transaction
 from django.db.models import F, Q
 from django.utils import timezone
+from kombu.exceptions import OperationalError
 
+from alerts import sending
 from alerts.audiences import Recipient
 from alerts.models import Contact, Delivery, Incident
+from residents import locks
 from residents.models import User
 
 LEASE = timedelta(seconds=45)
+# A task that was lost with Redis or a worker is queued again after this.
+_TAKEN_UP_WITHIN = timedelta(seconds=10)
 _SENDERS_PER_LANE = 4
 _MAIL_REPEATS_AFTER = timedelta(minutes=15)
+_OWN_SENDERS = 32
+_own_senders: list[ThreadPoolExecutor] = []
 
 
 def _lane(contact: Contact) -> str:
@@ -59,18 +68,52 @@ def dispatch(now: datetime) -> None:
     """Queues what is due, calls first. That includes deliveries whose sender died with the lease."""
     leased = []
     with transaction.atomic():
+        locks.hold("dispatch")
         in_flight = Delivery.objects.filter(status=Delivery.Status.SENDING, due_at__gt=now)
         busy = Counter(in_flight.values_list("lane", flat=True))
         due = Delivery.objects.filter(due_at__lte=now)
-        rows = due.order_by("attempts", "due_at").values_list("pk", "lane", "purpose")
-        for pk, lane, _ in sorted(rows, key=lambda row: row[2] != Delivery.Purpose.CALL):
-            if busy[lane] >= _SENDERS_PER_LANE:
-                continue
-            if due.filter(pk=pk).update(status=Delivery.Status.SENDING, due_at=now + LEASE, attempts=F("attempts") + 1):
-                busy[lane] += 1
-                leased.append(pk)
-    for pk in leased:
-        signature("alerts.tasks.deliver", (str(pk),)).delay()
+        # A row that another transaction is changing is left for the next sweep.
+        rows = due.select_for_update(skip_locked=True).order_by("attempts", "due_at")
+        for row in sorted(rows.only("lane", "purpose", "attempts"), key=lambda r: r.purpose != Delivery.Purpose.CALL):
+            if busy[row.lane] < _SENDERS_PER_LANE:
+                busy[row.lane] += 1
+                leased.append(signature("alerts.tasks.deliver", (str(row.pk), row.attempts + 1)))
+                due.filter(pk=row.pk).update(
+                    status=Delivery.Status.SENDING, due_at=now + _TAKEN_UP_WITHIN, attempts=F("attempts") + 1
+                )
+    if leased:
+        _hand_over(leased, now)
+
+
+def keep_own_senders() -> None:
+    """For a process that is to send alerts itself whenever the queue does not."""
+    _own_senders[:] = [ThreadPoolExecutor(_OWN_SENDERS, "sender")]
+
+
+def _hand_over(tasks: list["Signature[None]"], now: datetime) -> None:
+    try:
+        if not _own_senders or sending.is_running(now):
+            while tasks:
+                tasks[0].delay()
+                del tasks[0]
+    except OperationalError:
+        if not _own_senders:
+            raise
+    for task in tasks:
+        _own_senders[0].submit(_send_here, task)
+
+
+def _send_here(task: "Signature[None]") -> None:
+    try:
+        task.apply()
+    finally:
+        connections.close_all()
+
+
+def take_up(delivery_id: str, attempt: int, now: datetime) -> bool:
+    """False for a task that lay in the queue so long that another has replaced it."""
+    leased = Delivery.objects.filter(pk=delivery_id, status=Delivery.Status.SENDING, attempts=attempt)
+    return bool(leased.update(due_at=now + LEASE))
 
 
 def release_leases(now: datetime) -> None:

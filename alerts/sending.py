@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from django.db import connection
+
 from alerts import channels, wording
 from alerts.channels.base import ChannelError, LapsedError
 from alerts.models import Contact, Delivery, Incident, SenderPulse
@@ -45,7 +47,10 @@ def send(delivery_id: str, clock: Callable[[], datetime]) -> None:
         return
     try:
         site = Site.get()
-        channels.SENDERS[contact.channel](contact, wording.compose(delivery, contact, site), site)
+        message = wording.compose(delivery, contact, site)
+        if not connection.in_atomic_block:
+            connection.close()  # Dead channels must not hold all of the pool's connections while they time out.
+        channels.SENDERS[contact.channel](contact, message, site)
     except LapsedError as error:
         Contact.objects.filter(pk=contact.pk).update(lapsed_at=clock())
         unsent.update(status=Delivery.Status.FAILED, due_at=None, error=str(error))

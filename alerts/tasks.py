@@ -1,4 +1,4 @@
-"""Tasks carry an id at most, and may safely run twice."""
+"""Tasks carry no more than an id, and may safely run twice."""
 
 from celery import shared_task
 from django.utils import timezone
@@ -8,9 +8,10 @@ from alerts.models import SenderPulse
 
 
 @shared_task
-def deliver(delivery_id: str) -> None:
-    sending.send(delivery_id, timezone.now)
-    outbox.dispatch(timezone.now())
+def deliver(delivery_id: str, attempt: int) -> None:
+    if outbox.take_up(delivery_id, attempt, timezone.now()):
+        sending.send(delivery_id, timezone.now)
+        outbox.dispatch(timezone.now())
 
 
 @shared_task

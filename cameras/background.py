@@ -6,23 +6,27 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from django.db import connections
+from django.db import connection
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+_LOG_EVERY_TRIES = 30
 # Apart from the loop's own threads, so that a locked database cannot hold up the cameras' frames.
 _database_threads = ThreadPoolExecutor(8, "database")
 _running: set[asyncio.Task[Any]] = set()
 
 
 def _on_kept_connection(work: Callable[[], T]) -> T:
-    """Opening SQLite costs nearly as much as rendering a board, so each thread keeps its connection."""
+    """Opening SQLite costs milliseconds, so each thread keeps its connection. PostgreSQL's goes back to its pool."""
+    keep = False
     try:
-        return work()
-    except Exception:
-        connections.close_all()
-        raise
+        result = work()
+        keep = connection.vendor == "sqlite"
+        return result
+    finally:
+        if not keep:
+            connection.close()
 
 
 async def in_database(work: Callable[[], T], threads: ThreadPoolExecutor = _database_threads) -> T:
@@ -31,13 +35,15 @@ async def in_database(work: Callable[[], T], threads: ThreadPoolExecutor = _data
 
 async def until_stored(work: Callable[[], T]) -> T:
     """For what must not be lost while the database is locked or the disk is full."""
-    wait_s = 0.25
+    tries = 0
     while True:
         try:
             return await in_database(work)
         except Exception:
-            logger.exception("An alert could not be stored, and will be tried again")
-            await asyncio.sleep(wait_s := min(wait_s * 2, 5))
+            if tries % _LOG_EVERY_TRIES == 0:
+                logger.exception("An alert could not be stored, and will be tried again")
+            tries += 1
+            await asyncio.sleep(min(0.25 * tries, 2))
 
 
 def spawn(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

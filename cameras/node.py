@@ -1,35 +1,35 @@
-"""Keeps a watcher and a source running for every camera in the database."""
+"""Keeps a watcher and a source running for every camera that is leased to this node."""
 
 import asyncio
 import contextvars
 import logging
 import uuid
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from aiortc import RTCSessionDescription
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
-from cameras import clips, orders, routines, rtc, sightings, supervision
+from cameras import clips, copies, exchange, leases, orders, rtc, sightings, supervision, trying
 from cameras.background import in_database, spawn
 from cameras.ingest.readers import Reader
 from cameras.ingest.whip import Publication
+from cameras.learning.following import Follower
 from cameras.models import Camera
 from cameras.presence import Presence
 from cameras.reporting import SpoolingReporter
-from cameras.scheduler import Scheduler
+from cameras.scheduler import Scheduler, cores
 from cameras.spool import Spool
 from cameras.watcher import Watcher
-from residents.models import Site
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _TICK_S = 2.0
 _CALL_TIMEOUT_S = 30
+_LOG_EVERY_FAILURES = 30
 
 
 class NotRunningError(Exception):
@@ -38,9 +38,11 @@ class NotRunningError(Exception):
 
 @dataclass
 class _Post:
+    camera: Camera
     watcher: Watcher
     task: asyncio.Task[None]
     source: Reader | Publication | None = None
+    fetching: asyncio.Task[None] | None = None
 
     def replace_source(self, source: Reader | Publication | None) -> None:
         if self.source:
@@ -54,39 +56,56 @@ class _Post:
             *watcher.status(), has_frames, health.outline, health.moved_from, watcher.presence.columns()
         )
 
+    @property
+    def is_quiet(self) -> bool:
+        """Whether it may move to another node just now."""
+        return not (self.watcher.alert_ids or self.watcher.is_deciding)
 
-@transaction.atomic
-def _exchange(reports: Mapping[uuid.UUID, supervision.Report]) -> list[tuple[Camera, orders.Orders]]:
-    """Reports in, orders out."""
-    site, now = Site.get(), timezone.now()
-    cameras = list(Camera.objects.with_context())
-    for camera in cameras:
-        if report := reports.get(camera.pk):
-            supervision.record(camera, report, now)
-    supervision.review(site, now)
-    routines.check(cameras, site, now)
-    return [(camera, orders.for_camera(camera, site, now)) for camera in cameras]
+    def close(self) -> None:
+        self.replace_source(None)
+        self.task.cancel()
+        copies.drop_stand_in(self.camera)
 
 
 class Node:
     def __init__(self) -> None:
+        self.identity = leases.Identity("serve", "", cores())
         self.scheduler = Scheduler()
+        self._trier = trying.Trier(self.scheduler)
         self.reporter = SpoolingReporter(Spool(settings.HOME / "spool"))
         self._loop: asyncio.AbstractEventLoop | None = None
         self._posts: dict[uuid.UUID, _Post] = {}
         self._cuts: list[clips.Cut] = []
         self._ticking = asyncio.Lock()
 
+    def join(self, identity: leases.Identity) -> None:
+        """As one of several nodes, which may share a data folder but not a spool."""
+        self.identity = identity
+        self.reporter = SpoolingReporter(Spool(settings.HOME / "spool" / identity.name))
+
+    @property
+    def is_running(self) -> bool:
+        return self._loop is not None
+
+    @property
+    def camera_count(self) -> int:
+        return len(self._posts)
+
     async def run(self) -> None:
-        self._loop = asyncio.get_running_loop()
+        """While the database is away, the watchers go on under their last orders."""
+        self._loop, failures = asyncio.get_running_loop(), 0
         self.reporter.replay()
+        spawn(Follower(self.scheduler).run())
         while True:
             try:
                 if self.scheduler.fault:
                     spawn(asyncio.to_thread(self.scheduler.load))
                 await self.tick()
+                failures = 0
             except Exception:
-                logger.exception("The cameras could not be supervised")
+                if failures % _LOG_EVERY_FAILURES == 0:
+                    logger.exception("The cameras could not be supervised")
+                failures += 1
             await asyncio.sleep(_TICK_S)
 
     def call(self, work: Coroutine[Any, Any, T]) -> T:
@@ -96,24 +115,26 @@ class Node:
             raise NotRunningError
         return contextvars.Context().run(asyncio.run_coroutine_threadsafe, work, self._loop).result(_CALL_TIMEOUT_S)
 
-    def refresh(self) -> None:
-        """From a view that has changed a camera, so that the next page already shows the effect."""
-        if self._loop:
-            self.call(self.tick())
-
     def watcher(self, camera_id: uuid.UUID) -> Watcher:
         if post := self._posts.get(camera_id):
             return post.watcher
         raise NotRunningError
 
+    def _exchange(
+        self, reports: dict[uuid.UUID, supervision.Report], quiet: list[uuid.UUID]
+    ) -> list[tuple[Camera, orders.Orders]]:
+        now, looks = timezone.now(), self.scheduler
+        me = leases.renew(self.identity, now, fault=looks.fault, notice=looks.notice, demand=looks.pace.demand)
+        self._trier.take_next(me, now)
+        return exchange.run(me, reports, quiet, now)
+
     async def tick(self) -> None:
         async with self._ticking:
             reports = {camera_id: post.report() for camera_id, post in self._posts.items()}
-            wanted = await in_database(lambda: _exchange(reports))
+            quiet = [camera_id for camera_id, post in self._posts.items() if post.is_quiet]
+            wanted = await in_database(lambda: self._exchange(reports, quiet))
             for camera_id in self._posts.keys() - {camera.pk for camera, _ in wanted}:
-                post = self._posts.pop(camera_id)
-                post.replace_source(None)
-                post.task.cancel()
+                self._posts.pop(camera_id).close()
             for camera, current in wanted:
                 self._direct(camera, current)
             begun, self._cuts = self._cuts, await in_database(lambda: clips.due(timezone.now()))
@@ -131,8 +152,10 @@ class Node:
         if post is None:
             presence = Presence(**{name: getattr(camera, name) for name in Presence().columns()})
             watcher = Watcher(camera.pk, current, presence, self.scheduler, self.reporter)
-            post = self._posts[camera.pk] = _Post(watcher, spawn(watcher.run()))
+            post = self._posts[camera.pk] = _Post(camera, watcher, spawn(watcher.run()))
         post.watcher.direct(current)
+        if copies.lacks_stand_in(camera) and (post.fetching is None or post.fetching.done()):
+            post.fetching = spawn(asyncio.to_thread(copies.fetch_stand_in, camera))
         if is_new_source:
             post.watcher.newest = None
             reader = None if isinstance(current.source, str) else Reader(current.source, post.watcher)
@@ -140,18 +163,20 @@ class Node:
             if reader:
                 reader.start()
 
-    async def publish(self, camera: Camera, offer: RTCSessionDescription, ice: rtc.Ice) -> tuple[uuid.UUID, str]:
+    async def publish(
+        self, camera_id: uuid.UUID, token_digest: str, offer: RTCSessionDescription, ice: rtc.Ice
+    ) -> tuple[uuid.UUID, str]:
         """The newest publisher takes over, as a phone does when it reconnects."""
-        post = self._posts.get(camera.pk)
-        if post is None or post.watcher.orders.source != camera.token_digest:
+        post = self._posts.get(camera_id)
+        if post is None or post.watcher.orders.source != token_digest:
             await self.tick()
-        watcher = self.watcher(camera.pk)
+        watcher = self.watcher(camera_id)
         publication = Publication(watcher, ice)
         answer = await publication.answer(offer)
-        if watcher.orders.source != camera.token_digest or camera.pk not in self._posts:
+        if watcher.orders.source != token_digest or camera_id not in self._posts:
             publication.stop()
             raise rtc.OfferError("The camera’s token has been withdrawn.")
-        self._posts[camera.pk].replace_source(publication)
+        self._posts[camera_id].replace_source(publication)
         return publication.id, answer
 
     async def unpublish(self, camera_id: uuid.UUID, publication_id: uuid.UUID) -> None:

@@ -1,12 +1,15 @@
 """Checks each resident's optional rules against what their room's cameras have seen."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
+
+from django.db import transaction
 
 from alerts import lifecycle
 from alerts.models.incident import Kind
 from cameras.models import Camera, Routine
-from residents.models import Site
+from residents import locks
+from residents.models import Room, Site
 from residents.models.site import within
 from residents.occupancy import Occupancy
 
@@ -40,10 +43,13 @@ def _gone_too_long(routine: Routine, cameras: Sequence[Camera], site: Site, now:
     return since if in_hours and now - since >= max(timedelta(minutes=routine.after_min), _SHORTEST_WAIT) else None
 
 
-def check(cameras: Sequence[Camera], site: Site, now: datetime) -> None:
+def check(room_ids: Collection[int], site: Site, now: datetime) -> None:
     """Only for someone with a room to themselves: a camera cannot tell residents apart."""
-    for routine in Routine.objects.select_related("resident"):
-        own = [camera for camera in cameras if camera.room_id == routine.resident.room_id and not camera.trial]
+    routines = list(Routine.objects.filter(resident__room__in=room_ids).select_related("resident"))
+    # A room's cameras may be on several nodes.
+    cameras = Camera.objects.with_context().filter(room__in={r.resident.room_id for r in routines}, trial=False)
+    for routine in routines:
+        own = [camera for camera in cameras if camera.room_id == routine.resident.room_id]
         if not own:
             continue
         room = own[0].room
@@ -51,5 +57,12 @@ def check(cameras: Sequence[Camera], site: Site, now: datetime) -> None:
         if occupancy.sole_resident != routine.resident or not occupancy.permits.monitoring or room.is_snoozed(now):
             continue
         since = (_not_seen if routine.kind == Kind.NOT_SEEN else _gone_too_long)(routine, own, site, now)
-        if since and not room.incidents.filter(kind=routine.kind, down_at__gte=since).exists():
-            lifecycle.raise_incident(Kind(routine.kind), room, now, down_at=since)
+        if since:
+            _raise_once(Kind(routine.kind), room, since, now)
+
+
+@transaction.atomic
+def _raise_once(kind: Kind, room: Room, since: datetime, now: datetime) -> None:
+    locks.hold(f"room {room.pk}")
+    if not room.incidents.filter(kind=kind, down_at__gte=since).exists():
+        lifecycle.raise_incident(kind, room, now, down_at=since)

@@ -4,15 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from django.db import transaction
+
 from alerts import lifecycle
 from alerts.models import Incident
 from alerts.models.incident import Kind
 from cameras.models import Camera, Span
 from cameras.models.camera import FAULTS, REPORT_LASTS, Status
-from residents import live
+from residents import live, locks
 from residents.models import Site
 
 _STEADY_FOR = timedelta(seconds=10)
+_MOVES_WITHIN = timedelta(seconds=20)
 _TOGETHER_WITHIN = timedelta(minutes=2)
 _SAME_HABIT_WITHIN = timedelta(hours=36)
 _LONGEST_NIGHT = timedelta(hours=18)
@@ -31,9 +34,7 @@ class Report:
     presence: Mapping[str, object] = field(default_factory=dict)
 
 
-def record(camera: Camera, report: Report, now: datetime) -> None:
-    """The caller read the camera in this same transaction."""
-    before = (camera.status_at(now), camera.activity, camera.has_moved)
+def _apply(camera: Camera, report: Report, now: datetime) -> None:
     camera.has_connected |= report.has_frames
     never_paired = report.status is Status.OFFLINE and not camera.has_connected and camera.kind == Camera.Kind.BROWSER
     status = Status.NEW if never_paired else report.status
@@ -44,24 +45,45 @@ def record(camera: Camera, report: Report, now: datetime) -> None:
     elif now - camera.status_since >= _STEADY_FOR:
         # Not sooner, so that a camera that keeps flickering back counts as one long failure.
         camera.failing_since = None
-    camera.status_detail, camera.reported_at = report.detail[:400], now
+    camera.status_detail = report.detail[:400]
     if camera.zones.all():
         camera.has_moved |= bool(camera.outline) and report.moved_from == bytes(camera.outline)
         camera.outline = camera.outline or report.outline
     for name, value in report.presence.items():
         setattr(camera, name, value)
-    camera.save()
-    _extend_timeline(camera, now)
-    if before != (status, camera.activity, camera.has_moved):
-        live.announce()
 
 
-def _extend_timeline(camera: Camera, now: datetime) -> None:
-    last = camera.spans.filter(ended_at__gte=now - REPORT_LASTS).order_by("-ended_at", "-pk").first()
-    if last:
-        Span.objects.filter(pk=last.pk).update(ended_at=now)
-    if last is None or (last.status, last.room_id) != (camera.status, camera.room_id):
-        camera.spans.create(room=camera.room, status=camera.status, started_at=now, ended_at=now)
+def record(reports: Sequence[tuple[Camera, Report]], now: datetime) -> None:
+    """The caller holds these cameras' rows. Only what changed is written, so a still room costs no query of its own."""
+    for camera, report in reports:
+        before, was_stale = dict(vars(camera)), camera.status_at(now) != camera.status
+        _apply(camera, report, now)
+        changed = {name for name, value in before.items() if vars(camera)[name] != value}
+        camera.reported_at = now
+        if changed:
+            camera.save(update_fields=changed)
+        if was_stale or changed & {"status", "activity", "has_moved"}:
+            live.announce()
+    cameras = [camera for camera, _ in reports]
+    Camera.objects.filter(pk__in=[camera.pk for camera in cameras]).update(reported_at=now)
+    _extend_timelines(cameras, now)
+
+
+def _extend_timelines(cameras: Sequence[Camera], now: datetime) -> None:
+    recent = Span.objects.filter(camera__in=cameras, ended_at__gte=now - REPORT_LASTS).order_by("ended_at", "pk")
+    last = {span.camera_id: span for span in recent}
+    Span.objects.filter(pk__in=[span.pk for span in last.values()]).update(ended_at=now)
+    Span.objects.bulk_create(
+        Span(camera=camera, room_id=camera.room_id, status=camera.status, started_at=now, ended_at=now)
+        for camera in cameras
+        if not (span := last.get(camera.pk)) or (span.status, span.room_id) != (camera.status, camera.room_id)
+    )
+
+
+def mark_unreported(now: datetime) -> None:
+    """Cameras that no node has taken up count as failing, so that someone is called even if every node is dead."""
+    silent = Camera.objects.filter(status__in=[Status.WATCHING, Status.SNOOZED], reported_at__lt=now - _MOVES_WITHIN)
+    silent.update(status=Status.STALLED, status_since=now, failing_since=now, status_detail="No camera node has it.")
 
 
 def _is_dark_again(camera: Camera, site: Site, now: datetime) -> bool:
@@ -107,7 +129,11 @@ def _raise_problem(failing: Sequence[Camera], now: datetime) -> None:
     Camera.objects.filter(pk__in=[camera.pk for camera in failing]).update(problem=incident)
 
 
+@transaction.atomic
 def review(site: Site, now: datetime) -> None:
+    """For the whole home. Any node may do it, and one at a time is enough."""
+    if not locks.hold("camera problems", wait=False):
+        return
     Camera.objects.filter(failing_since=None).exclude(problem=None).update(problem=None)
     for incident in Incident.objects.unclosed().filter(kind=Kind.CAMERA, failed_cameras=None):
         lifecycle.resolve(incident.pk, "The cameras are working again, or were removed", now)

@@ -3,18 +3,19 @@
 import logging
 import tempfile
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
-from django.db import close_old_connections, transaction
+from django.db import close_old_connections
+from django.db.models import Q
 
-from cameras import orders
-from cameras.models import TriedVideo
-from cameras.node import node
-from cameras.scheduler import BackgroundEyes
+from cameras import copies, orders
+from cameras.models import CameraNode, TriedVideo
+from cameras.scheduler import BackgroundEyes, Scheduler
 from residents.models import Site
 from vision.analysis import Analysis, analyse
 from vision.errors import VideoError, VisionError
@@ -27,7 +28,6 @@ logger = logging.getLogger(__name__)
 
 MAX_LENGTH_S = 600
 MAX_WAITING = 5
-_worker = ThreadPoolExecutor(1, "try-a-video")
 _NOTABLE = {
     Posture.ON_FLOOR: "floor",
     Posture.UPRIGHT: "upright",
@@ -49,7 +49,7 @@ def _timeline(analysis: Analysis) -> list[dict[str, Any]]:
     return [{"state": state, "from_s": a, "to_s": b} for (state, a), (_, b) in pairwise([*starts, end])]
 
 
-def _analyse(tried: TriedVideo) -> dict[str, Any]:
+def _analyse(tried: TriedVideo, scheduler: Scheduler) -> dict[str, Any]:
     row = TriedVideo.objects.filter(pk=tried.pk)
 
     def progress(frame: Frame, _: Analysis) -> None:
@@ -61,9 +61,10 @@ def _analyse(tried: TriedVideo) -> dict[str, Any]:
                 raise VideoError("The video was deleted.")
 
     with tempfile.TemporaryDirectory() as folder:
-        annotated = Path(folder, "annotated.mp4")
-        settings, eyes = orders.site_settings(Site.get()), BackgroundEyes(node.scheduler)
-        analysis = analyse(Path(tried.upload.path), eyes, settings, annotated_path=annotated, on_frame=progress)
+        upload, annotated = Path(folder, "upload"), Path(folder, "annotated.mp4")
+        copies.download(tried.upload, upload)
+        settings, eyes = orders.site_settings(Site.get()), BackgroundEyes(scheduler)
+        analysis = analyse(upload, eyes, settings, annotated_path=annotated, on_frame=progress)
         if analysis.error:
             return {"error": analysis.error}
         with annotated.open("rb") as file:
@@ -71,12 +72,12 @@ def _analyse(tried: TriedVideo) -> dict[str, Any]:
     return analysis.summary() | {"timeline": _timeline(analysis)}
 
 
-def _run(pk: uuid.UUID) -> None:
+def _run(pk: uuid.UUID, scheduler: Scheduler) -> None:
     try:
         if (tried := TriedVideo.objects.filter(pk=pk, result__isnull=True).first()) is None:
             return
         try:
-            result = _analyse(tried)
+            result = _analyse(tried, scheduler)
         except VisionError as error:
             result = {"error": str(error)}
         except Exception:
@@ -89,11 +90,17 @@ def _run(pk: uuid.UUID) -> None:
         close_old_connections()
 
 
-def start(pk: uuid.UUID) -> None:
-    transaction.on_commit(lambda: _worker.submit(_run, pk))
+class Trier:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._thread = ThreadPoolExecutor(1, "try-a-video")
+        self._current: Future[None] | None = None
 
-
-def resume() -> None:
-    """Whatever a restart interrupted."""
-    for pk in TriedVideo.objects.filter(result__isnull=True).values_list("pk", flat=True):
-        start(pk)
+    def take_next(self, me: CameraNode, now: datetime) -> None:
+        """The oldest that no living node is working on. That includes one which a restart interrupted."""
+        if self._current and not self._current.done():
+            return
+        others = CameraNode.objects.answering(now).exclude(pk=me.pk)
+        free = TriedVideo.objects.filter(~Q(node__in=others), result__isnull=True)
+        if (tried := free.last()) and TriedVideo.objects.filter(pk=tried.pk, node=tried.node_id).update(node=me):
+            self._current = self._thread.submit(_run, tried.pk, self._scheduler)

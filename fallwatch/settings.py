@@ -90,6 +90,7 @@ INSTALLED_APPS = [
     "fallwatch.portal",
 ]
 MIDDLEWARE = [
+    "fallwatch.metrics.time_requests",
     "fallwatch.middleware.protect",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -44,7 +44,7 @@ def client_of(settings):
 def send_due(monkeypatch):
     """Plays the queue's part at a given time: dispatches, and sends, until nothing more is due."""
     queued = []
-    monkeypatch.setattr(outbox, "signature", lambda _, args: SimpleNamespace(delay=lambda: queued.extend(args)))
+    monkeypatch.setattr(outbox, "signature", lambda _, args: SimpleNamespace(delay=lambda: queued.append(args[0])))
 
     def send(now):
         while Delivery.objects.filter(due_at__lte=now).exists():

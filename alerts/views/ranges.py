@@ -9,11 +9,14 @@ _PIECE_BYTES = 4_000_000
 
 
 def video_response(request: HttpRequest, video: FieldFile) -> HttpResponse:
+    if not video:
+        raise Http404
     try:
-        size, file = video.size, video.storage.open(str(video.name))
+        file = video.storage.open(str(video.name))
     except (OSError, ValueError):
         raise Http404 from None
     with file:
+        size = file.size
         asked = re.fullmatch(r"bytes=(\d{0,15})-(\d{0,15})", request.headers.get("Range", ""))
         if not asked or not any(asked.groups()):
             return HttpResponse(file.read(), "video/mp4", headers={"Accept-Ranges": "bytes"})

@@ -1,7 +1,9 @@
 import uuid
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Self
 
+from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -29,6 +31,13 @@ class Status(models.TextChoices):
 
 
 FAULTS = (Status.OFFLINE, Status.STUCK, Status.COVERED, Status.DARK, Status.STALLED)
+
+
+def current_status(status: str, reported_at: datetime | None, now: datetime) -> Status:
+    """A good report that nobody has renewed is not good news."""
+    if reported_at is None:
+        return Status.NEW
+    return Status(status) if abs(now - reported_at) <= REPORT_LASTS else Status.STALLED
 
 
 class Activity(models.TextChoices):
@@ -112,10 +121,18 @@ class Camera(models.Model):
         return reverse("camera", args=[self.pk])
 
     def status_at(self, now: datetime) -> Status:
-        """A good report that nobody has renewed is not good news."""
-        if self.reported_at is None:
-            return Status.NEW
-        return Status(self.status) if abs(now - self.reported_at) <= REPORT_LASTS else Status.STALLED
+        return current_status(self.status, self.reported_at, now)
+
+    @staticmethod
+    def copies_folder() -> Path:
+        return Path(settings.HOME, "stand-ins")
+
+    @property
+    def video_file(self) -> Path:
+        """Where this node finds a stand-in's video. One that is in a bucket is copied here first."""
+        if self.video_path or not settings.S3_BUCKET:
+            return Path(self.video_path or self.video.path)
+        return self.copies_folder() / str(self.pk)
 
     @property
     def battery_is_low(self) -> bool:

@@ -6,6 +6,7 @@ from django.db import models
 
 from alerts.models.incident import Kind
 from cameras.models.camera import Camera
+from cameras.models.nodes import CameraNode
 from residents.models import Resident, User
 
 
@@ -63,6 +64,7 @@ class TriedVideo(models.Model):
     annotated = models.FileField(upload_to="tried", blank=True)
     analysed_s = models.FloatField(default=0)
     result = models.JSONField(null=True)
+    node = models.ForeignKey(CameraNode, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["-created_at"]

@@ -12,18 +12,15 @@ from django.utils import timezone
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from cameras import commissioning, room_picture, uptime
+from cameras import commissioning, errands, uptime
 from cameras.forms.cameras import FORMS, CameraForm, IpCameraForm
-from cameras.ingest import ip
-from cameras.ingest.address import Address
 from cameras.models import Camera
-from cameras.node import node
+from cameras.node import NotRunningError
 from residents import audit, live, secrets
 from residents.access import Request, admins_only, carers_only
 from residents.models import Room, Site
 from residents.views.pages import confirm, edit, form_page, submitted
 from vision.errors import VisionError
-from vision.frames import Frame
 
 _TITLES = {"browser": "Add a phone, tablet or laptop", "ip": "Add an IP camera", "file": "Use a video as a camera"}
 _CARRY_PASSWORD_S = 1800
@@ -50,14 +47,15 @@ def choose_kind(request: Request) -> HttpResponse:
 
 def _test(request: Request, form: CameraForm) -> dict[str, str]:
     try:
-        frame = Frame(0, *ip.first_picture(Address.of(form.instance)))
-        return {"picture": base64.b64encode(room_picture.take(form.instance, frame.image, request.user)).decode()}
+        return {"picture": base64.b64encode(errands.test_picture(form.instance, request.user)).decode()}
+    except NotRunningError:
+        return {"problem": "No camera node is running, so the camera cannot be tested."}
     except VisionError as error:
         return {"problem": str(error)}
 
 
 def _saved(camera: Camera) -> str:
-    node.refresh()
+    errands.refresh(camera.pk)
     return camera.get_absolute_url()
 
 
@@ -95,7 +93,7 @@ def remove_camera(request: Request, pk: uuid.UUID) -> HttpResponse:
         )
     audit.record(request.user, "Removed a camera", detail=camera)
     camera.delete()
-    node.refresh()
+    errands.refresh(pk)
     live.announce()
     return redirect("room", camera.room_id)
 
@@ -108,7 +106,7 @@ def pairing(request: Request, pk: uuid.UUID) -> HttpResponse:
     token = "" if "revoke" in request.POST else secrets.new_token()
     Camera.objects.filter(pk=pk).update(token_digest=token and secrets.digest(token), battery_percent=None)
     audit.record(request.user, "Made a pairing code" if token else "Unpaired a camera", detail=camera)
-    node.refresh()
+    errands.refresh(pk)
     if not token:
         return redirect(camera)
     site, path = Site.get(), reverse("pair", args=[pk, token])

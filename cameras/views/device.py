@@ -14,9 +14,8 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
 
-from cameras import rtc
+from cameras import errands, rtc
 from cameras.models import Camera
-from cameras.node import node
 from cameras.voice import check, intercom, sound
 from cameras.voice.listening import listener
 from residents import secrets, snoozing
@@ -30,7 +29,7 @@ _PAUSE_MIN = 15
 
 
 def _paired(pk: uuid.UUID, token: str) -> Camera | None:
-    camera = Camera.objects.with_context().filter(pk=pk, kind=Camera.Kind.BROWSER).first()
+    camera = Camera.objects.with_context().select_related("lease").filter(pk=pk, kind=Camera.Kind.BROWSER).first()
     return camera if camera and hmac.compare_digest(camera.token_digest, secrets.digest(token)) else None
 
 
@@ -84,7 +83,7 @@ def whip(request: HttpRequest, camera: Camera) -> HttpResponse:
         return HttpResponse("Send the offer as application/sdp.", "text/plain", status=415)
     try:
         offer = rtc.checked(request.read(rtc.MAX_OFFER_BYTES + 1), ("sendonly", "sendrecv"))
-        publication_id, answer = node.call(node.publish(camera, offer, rtc.Ice.of(Site.get())))
+        publication_id, answer = errands.publish(str(camera.pk), camera.token_digest, offer.sdp).decode().split(" ", 1)
     except rtc.OfferError as error:
         return HttpResponse(str(error), "text/plain", status=400)
     location = reverse("whip_session", args=[camera.pk, publication_id])
@@ -94,7 +93,7 @@ def whip(request: HttpRequest, camera: Camera) -> HttpResponse:
 @_from_device
 @require_http_methods(["DELETE"])
 def whip_session(request: HttpRequest, camera: Camera, publication_id: uuid.UUID) -> HttpResponse:
-    node.call(node.unpublish(camera.pk, publication_id))
+    errands.unpublish(str(camera.pk), str(publication_id))
     return HttpResponse()
 
 
@@ -113,6 +112,7 @@ def state(request: HttpRequest, camera: Camera) -> HttpResponse:
         "statusText": status.label,
         "paused": camera.room.is_snoozed(now) or not occupancy.permits.monitoring,
         "snoozed": camera.room.is_snoozed(now),
+        "leasedAt": camera.lease.since if hasattr(camera, "lease") else None,
         "iceServers": rtc.Ice.of(Site.get()).servers,
         "messages": intercom.collect(camera.pk),
     }

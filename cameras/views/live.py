@@ -12,15 +12,13 @@ from django.views.decorators.http import require_POST
 
 from alerts.models import Incident
 from alerts.models.incident import TECHNICAL
-from cameras import orders, rtc, viewing
+from cameras import errands, rtc, viewing
 from cameras.models import Camera
-from cameras.node import node
 from cameras.voice import intercom, sound
 from residents import audit
-from residents.access import Request, carers_only, signed_in_user
+from residents.access import Request, carers_only
 from residents.models import Site, User
 from residents.occupancy import Occupancy
-from vision import pictures
 
 
 def _camera(user: User, pk: uuid.UUID) -> Camera:
@@ -61,16 +59,9 @@ def page(request: Request, pk: uuid.UUID) -> HttpResponse:
 @require_POST
 @_looking
 def offer(request: Request, camera: Camera) -> HttpResponse:
-    session_key = request.session.session_key
-
-    def still_allowed() -> bool:
-        user, fresh = signed_in_user(session_key), Camera.objects.with_context().filter(pk=camera.pk).first()
-        return user is not None and fresh is not None and not viewing.refusal(fresh, user, timezone.now())
-
     try:
         description = rtc.checked(request.body, ("recvonly",))
-        node.refresh()
-        answer = node.call(viewing.stream(node.watcher(camera.pk), description, rtc.Ice.of(Site.get()), still_allowed))
+        answer = errands.stream(str(camera.pk), description.sdp, request.session.session_key)
     except rtc.OfferError as error:
         return HttpResponse(str(error), "text/plain", status=400)
     return HttpResponse(answer, "application/sdp", status=201)
@@ -79,8 +70,7 @@ def offer(request: Request, camera: Camera) -> HttpResponse:
 @_looking
 def still(request: Request, camera: Camera) -> HttpResponse:
     """The fallback where UDP is blocked: the page fetches these one after another."""
-    privacy = orders.for_camera(camera, Site.get(), timezone.now()).privacy
-    return HttpResponse(pictures.to_jpeg(viewing.picture(node.watcher(camera.pk), privacy), 75), "image/jpeg")
+    return HttpResponse(errands.still(str(camera.pk)), "image/jpeg")
 
 
 @carers_only
@@ -91,12 +81,14 @@ def talk(request: Request, pk: uuid.UUID) -> HttpResponse:
         return HttpResponse("The room’s device is not connected, so nothing was said.", "text/plain", status=409)
     if recording := request.FILES.get("sound"):
         try:
-            intercom.play(camera.pk, sound.as_wav(sound.decode(recording.read(sound.MAX_BYTES + 1))))
+            was_left = intercom.play(camera.pk, sound.as_wav(sound.decode(recording.read(sound.MAX_BYTES + 1))))
         except sound.SoundError as error:
             return HttpResponse(str(error), "text/plain", status=400)
     elif 0 < len(text := request.POST.get("text", "").strip()) <= 200:
-        intercom.say(camera.pk, text)
+        was_left = intercom.say(camera.pk, text)
     else:
         return HttpResponse("Type up to 200 characters.", "text/plain", status=400)
+    if not was_left:
+        return HttpResponse("The room has not played the last messages yet. Try again.", "text/plain", status=409)
     _audit(request, camera, "Talked to a room")
     return HttpResponse(status=204)

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from alerts.views.ranges import video_response
-from cameras import trying
+from cameras import errands, trying
 from cameras.forms.cameras import TryForm
 from cameras.models import TriedVideo
 from residents.access import Request, carers_only
@@ -22,7 +22,7 @@ def try_video(request: Request) -> HttpResponse:
         return render(request, "cameras/try.html", {"form": form, "videos": request.user.tried_videos.all()})
     tried = TriedVideo(user=request.user, name=form.cleaned_data["video"].name)
     tried.upload.save(str(tried.pk), form.cleaned_data["video"])
-    trying.start(tried.pk)
+    errands.refresh()
     return redirect("tried", tried.pk)
 
 

@@ -10,10 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from cameras import commissioning, room_picture
+from cameras import commissioning, errands
 from cameras.forms.zones import RoutineForm, ZonesForm
 from cameras.models import Camera, Routine, Zone
-from cameras.node import node
 from residents import audit, live
 from residents.access import Request, admins_only
 from residents.models import Resident
@@ -34,7 +33,7 @@ def zones(request: Request, pk: uuid.UUID) -> HttpResponse:
         kinds = ", ".join(zone.kind for zone in form.cleaned_data["zones"]) or "none"
         audit.record(request.user, "Changed a camera’s zones", detail=f"{camera}: {kinds}")
         live.announce()
-    node.refresh()
+    errands.refresh(pk)
     messages.success(request, "The zones are saved.")
     return redirect(camera)
 
@@ -42,10 +41,8 @@ def zones(request: Request, pk: uuid.UUID) -> HttpResponse:
 @admins_only
 def picture(request: Request, pk: uuid.UUID) -> HttpResponse:
     camera = get_object_or_404(Camera, pk=pk)
-    if (frame := node.watcher(pk).newest) is None:
-        return HttpResponse("The camera has sent no picture yet.", "text/plain", status=409)
     try:
-        return HttpResponse(room_picture.take(camera, frame.image, request.user), "image/jpeg")
+        return HttpResponse(errands.picture_for_zones(str(camera.pk), request.user.pk), "image/jpeg")
     except VisionError as error:
         return HttpResponse(str(error), "text/plain", status=409)
 
@@ -72,7 +69,7 @@ def commission(request: Request, pk: uuid.UUID) -> HttpResponse:
         commissioning.finish_step(test, step, now)
         if test.finished_at:
             audit.record(request.user, "Finished a room test", detail=f"{camera}: {sum(test.results)} of 4 passed")
-    node.refresh()
+    errands.refresh(pk)
     is_over = "stop" in request.POST or (test and step and test.finished_at)
     return redirect(camera) if is_over else redirect("commission", pk)
 

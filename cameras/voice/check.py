@@ -12,7 +12,7 @@ from alerts.models import Incident
 from alerts.models.incident import DETECTED, Kind
 from cameras.models import Camera
 from cameras.voice.listening import asks_for_help, listener
-from residents import live
+from residents import live, locks
 from residents.occupancy import Occupancy
 from residents.phrases import PHRASES
 
@@ -55,6 +55,7 @@ def script(camera: Camera, occupancy: Occupancy) -> dict[str, Any]:
 @transaction.atomic
 def call_for_help(camera: Camera, now: datetime) -> None:
     """Works whatever the consent, snooze or trial mode: it is a call bell."""
+    locks.hold(f"room {camera.room_id}")
     incident = incident_in(camera)
     if incident is None:
         incident = lifecycle.raise_incident(Kind.HELP, camera.room, now)

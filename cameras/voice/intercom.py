@@ -1,27 +1,31 @@
-"""What staff say to a room, held in memory until its device fetches it."""
+"""What staff say to a room, held in the cache until its device fetches it. Each may be on a different web node."""
 
 import base64
-import threading
+import time
 import uuid
 
 from django.core.cache import cache
 
 _KEEP_S = 20
 _ASKS_WITHIN_S = 6
-_lock = threading.Lock()
+_SLOTS = 5
 
 
-def _leave(camera_id: uuid.UUID, message: dict[str, str]) -> None:
-    with _lock:
-        cache.set(f"intercom-{camera_id}", [*cache.get(f"intercom-{camera_id}", [])[-4:], message], _KEEP_S)
+def _slots(camera_id: uuid.UUID) -> list[str]:
+    return [f"intercom-{camera_id}-{number}" for number in range(_SLOTS)]
 
 
-def say(camera_id: uuid.UUID, text: str) -> None:
-    _leave(camera_id, {"text": text})
+def _leave(camera_id: uuid.UUID, message: dict[str, str]) -> bool:
+    """False if the room has not taken what was said before."""
+    return any(cache.add(slot, (time.time(), message), _KEEP_S) for slot in _slots(camera_id))
 
 
-def play(camera_id: uuid.UUID, wav: bytes) -> None:
-    _leave(camera_id, {"wav": base64.b64encode(wav).decode()})
+def say(camera_id: uuid.UUID, text: str) -> bool:
+    return _leave(camera_id, {"text": text})
+
+
+def play(camera_id: uuid.UUID, wav: bytes) -> bool:
+    return _leave(camera_id, {"wav": base64.b64encode(wav).decode()})
 
 
 def is_listening(camera_id: uuid.UUID) -> bool:
@@ -30,7 +34,5 @@ def is_listening(camera_id: uuid.UUID) -> bool:
 
 def collect(camera_id: uuid.UUID) -> list[dict[str, str]]:
     cache.set(f"intercom-open-{camera_id}", True, _ASKS_WITHIN_S)
-    with _lock:
-        messages: list[dict[str, str]] = cache.get(f"intercom-{camera_id}", [])
-        cache.delete(f"intercom-{camera_id}")
-    return messages
+    taken = [entry for slot, entry in cache.get_many(_slots(camera_id)).items() if cache.delete(slot)]
+    return [message for _, message in sorted(taken, key=lambda entry: entry[0])]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fallwatch.cli import serving
+from fallwatch.cli.starting import start_django
 
 if TYPE_CHECKING:
     from cameras.learning.models import SiteModel
@@ -22,7 +22,7 @@ clips_option = click.option(
 
 
 def _open_database() -> None:
-    serving._start_django()
+    start_django()
     from django.core.management import call_command
 
     call_command("migrate", verbosity=0)

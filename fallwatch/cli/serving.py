@@ -5,18 +5,9 @@ from pathlib import Path
 
 import click
 
+from fallwatch.cli.starting import start_django
+
 _PORT = click.IntRange(1, 65535)
-
-
-def _start_django() -> None:
-    import django
-
-    os.umask(0o077)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "fallwatch.settings"
-    try:
-        django.setup()
-    except OSError as error:
-        raise click.ClickException(f"The data folder cannot be used: {error}") from error
 
 
 @click.command()
@@ -32,7 +23,7 @@ def serve(port: int, lan: bool, https_port: int, demo: bool, videos: tuple[Path,
 
     os.environ["FALLWATCH_DEMO"] = "1" if demo else ""
     os.environ["FALLWATCH_LAN"] = "1" if lan else ""
-    _start_django()
+    start_django()
     from django.conf import settings
 
     from fallwatch.server import run
@@ -49,7 +40,7 @@ def serve(port: int, lan: bool, https_port: int, demo: bool, videos: tuple[Path,
 @click.argument("username")
 def reset_password(username: str) -> None:
     """Print a link for choosing a new password, and switch off that user's two-step sign-in."""
-    _start_django()
+    start_django()
     from django.core.management import call_command
     from django_otp.plugins.otp_totp.models import TOTPDevice
 

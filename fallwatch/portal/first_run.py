@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
+from django.core.cache import cache
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -14,22 +15,22 @@ from residents.forms.base import Sectioned
 from residents.forms.places import time_zone_field
 from residents.models import Resident, Room, Site, User
 
-_digests: list[str] = []
+_KEY = "set-up-link"
 
 
 def new_link() -> str:
-    """It lasts until it is used, or the server stops."""
+    """It lasts until it is used, or the next one is made. Any web node accepts it."""
     token = secrets.new_token()
-    _digests[:] = [secrets.digest(token)]
+    cache.set(_KEY, secrets.digest(token), None)
     return reverse("setup", args=[token])
 
 
 def is_valid(token: str) -> bool:
-    return any(hmac.compare_digest(digest, secrets.digest(token)) for digest in _digests)
+    return hmac.compare_digest(cache.get(_KEY, ""), secrets.digest(token))
 
 
 def use_up() -> None:
-    _digests.clear()
+    cache.delete(_KEY)
 
 
 class SetupForm(Sectioned, forms.ModelForm[User]):

@@ -1,26 +1,146 @@
-"""The parts of a page that the socket keeps up to date, rendered for one user."""
+"""The parts of pages that the socket keeps up to date. One reading of the home serves every viewer."""
 
-from datetime import datetime
-from typing import Any
+import uuid
+from collections.abc import Callable, Hashable
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, TypeVar
 
+from django.db.models import Count
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from fallwatch.portal import board, family, health
-from residents.models import Site, User
+from alerts import media
+from alerts.models import Incident
+from cameras.models import CameraNode
+from fallwatch.keeping import power
+from fallwatch.portal import board, family, health, tiles
+from fallwatch.portal.viewers import Viewer
+from residents.models import Room, Site, User
+
+T = TypeVar("T")
+Regions = dict[str, str | dict[str, str]]
+"""A region's HTML, or that of each of its children by id, so that one can be replaced alone."""
+_NOT_WORKING = "Fallwatch is not working properly, so you may not be told of a fall."
 
 
-def render(user: User, page: str, now: datetime) -> dict[str, str]:
-    """Staff hear an alert on every page. The board shows it whole; the others lead there."""
-    names = ["banners"]
-    context: dict[str, Any] = {"user": user}
-    with timezone.override(Site.get().zone):
-        if user.is_carer:
-            context |= board.context(user, now, with_rooms=page == "board")
-            names += ["alerts", "rooms"] if page == "board" else ["ringing"]
-        elif any(health.faults(now).values()):
-            context |= {"faults": ["Fallwatch is not working properly, so you may not be told of a fall."]}
-        if page == "family":
-            context |= {"people": family.people(user, now)}
-            names.append("family")
-        return {name: render_to_string(f"live/{name}.html", context) for name in names}
+def whole(region: str | dict[str, str]) -> str:
+    return region if isinstance(region, str) else "".join(region.values())
+
+
+def without_database(user: User) -> str:
+    return render_to_string("live/banners.html", {"faults": [health.DATABASE_AWAY if user.is_carer else _NOT_WORKING]})
+
+
+def _room_ids(user: User) -> set[int]:
+    return set(Room.objects.visible_to(user).order_by().values_list("pk", flat=True))
+
+
+def _on_duty() -> list[str]:
+    return list(User.objects.carers().filter(on_duty=True).values_list("name", flat=True))
+
+
+class RecordsToFinish:
+    """Counting them reads every fall there has been, so sockets share a count for some seconds."""
+
+    def __init__(self, now: datetime) -> None:
+        self.counted_at = now
+        awaiting = Incident.objects.awaiting_record().order_by()
+        self._by_room: dict[int, int] = dict(awaiting.values_list("room").annotate(Count("pk")))
+        self._lately = list(awaiting.filter(closed_at__gt=now - timedelta(days=1)).values_list("called", "room"))
+
+    def count(self, user: User, room_ids: set[int]) -> int:
+        """In their own rooms, and in others to which they were called in the last day."""
+        own = sum(self._by_room.get(room_id, 0) for room_id in room_ids)
+        return own + sum(called == user.pk and room_id not in room_ids for called, room_id in self._lately)
+
+
+class Reading:
+    """The home at one moment. Each part is read when someone first needs it."""
+
+    def __init__(self, now: datetime, *, only_for: User | None = None) -> None:
+        self._now = now
+        self._rooms = Room.objects.visible_to(only_for) if only_for else Room.objects.all()
+        self._site = Site.get()
+        self._shared: dict[Hashable, Any] = {}
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._shared:
+            self._shared[key] = make()
+        value: T = self._shared[key]
+        return value
+
+    @cached_property
+    def records(self) -> RecordsToFinish:
+        return RecordsToFinish(self._now)
+
+    @cached_property
+    def _faults(self) -> list[str]:
+        return [fault for fault in health.faults(self._now).values() if fault]
+
+    @cached_property
+    def _unclosed(self) -> list[Incident]:
+        return list(board.unclosed_incidents())
+
+    @cached_property
+    def _tiles(self) -> dict[int, tiles.Tile]:
+        return tiles.of(self._rooms, self._unclosed, self._site, self._now)
+
+    def regions(self, viewer: Viewer, page: str) -> Regions:
+        """Staff hear an alert on every page. The board shows it whole; the others lead there."""
+        user = viewer.user
+        with timezone.override(self._site.zone):
+            regions: Regions = {"banners": self._once(("banners", user.role), lambda: self._banners(user))}
+            if user.is_carer:
+                name = "alerts" if page == "board" else "ringing"
+                regions[name] = self._alerts(viewer, name)
+            if user.is_carer and page == "board":
+                regions["rooms"] = self._room_region(viewer)
+            if page == "family":
+                context = {"user": user, "people": family.people(user, self._now)}
+                regions["family"] = render_to_string("live/family.html", context)
+        return regions
+
+    def _banners(self, user: User) -> str:
+        if not user.is_carer:
+            return render_to_string("live/banners.html", {"faults": [_NOT_WORKING] if self._faults else []})
+        context = {
+            "faults": [*self._faults, *filter(None, [power.warning()])],
+            "warnings": health.node_warnings(list(CameraNode.objects.all()), self._now, for_admin=user.is_admin),
+            "disk_is_full": not media.disk_has_room(),
+        }
+        return render_to_string("live/banners.html", context)
+
+    def _visible(self, viewer: Viewer) -> frozenset[uuid.UUID]:
+        def ask() -> frozenset[uuid.UUID]:
+            among = Incident.objects.visible_to(viewer.user).filter(pk__in=[each.pk for each in self._unclosed])
+            return frozenset(among.order_by().values_list("pk", flat=True))
+
+        return self._once(("visible", viewer.post, viewer.called_to), ask)
+
+    def _alerts(self, viewer: Viewer, name: str) -> str:
+        user, visible = viewer.user, self._visible(viewer)
+
+        def render() -> str:
+            queue = board.cards(user, [each for each in self._unclosed if each.pk in visible])
+            context = {"user": user, "cards": queue, "ringing": [card for card in queue if card.rings]}
+            return render_to_string(f"live/{name}.html", context)
+
+        is_personal = any(user.pk in (each.help_asked_by_id, each.drill_for_id) for each in self._unclosed)
+        return self._once((name, visible, is_personal and user.pk), render)
+
+    def _room_region(self, viewer: Viewer) -> dict[str, str]:
+        visible = self._once(("ids", viewer.post), lambda: _room_ids(viewer.user))
+        records = self.records.count(viewer.user, visible)
+        return self._once(("rooms", viewer.post, records), lambda: self._room_children(viewer.user, visible, records))
+
+    def _room_children(self, user: User, visible: set[int], records: int) -> dict[str, str]:
+        own = {f"room-{pk}": tile for pk, tile in self._tiles.items() if pk in visible}
+        context = {
+            "unwatched": sum(tile.coverage.tone == "bad" for tile in own.values()),
+            "on_duty": self._once("on duty", lambda: ", ".join(_on_duty())),
+            "records_to_finish": records,
+        }
+        children = {name: tile.on_board for name, tile in own.items()}
+        children = children or {"no-rooms": render_to_string("live/no_rooms.html", {"user": user})}
+        return {"summary": render_to_string("live/summary.html", context)} | children

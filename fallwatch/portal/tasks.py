@@ -2,6 +2,7 @@ import logging
 
 import requests
 from celery import shared_task
+from django.core.management import call_command
 from django.utils import timezone
 
 from alerts import media
@@ -24,6 +25,11 @@ def send_heartbeat() -> None:
         logger.warning("The heartbeat was not accepted (%s).", type(error).__name__)
     else:
         Site.objects.update(heartbeat_ok_at=timezone.now())
+
+
+@shared_task
+def clear_sessions() -> None:
+    call_command("clearsessions")
 
 
 @shared_task

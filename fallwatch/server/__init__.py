@@ -1,1 +1,1 @@
-"""Runs everything in one process."""
+"""Runs everything in one process, or one role in each of many."""

@@ -1,48 +1,32 @@
-"""Starts the database, the detector, the cameras, the queue and the web server."""
+"""`fallwatch serve`: the database, the detector, the cameras, the queue and the web server, in one process."""
 
-import logging
-import os
-import socket
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from cryptography.fernet import InvalidToken
-from daphne.server import Server, twisted_loop
 from django.conf import settings
 from django.core.management import call_command
 from django.utils import timezone
 from twisted.internet.endpoints import quoteStringArgument
-from twisted.logger import STDLibLogObserver, globalLogPublisher
 
 from alerts import media, outbox
-from alerts.models import Contact
-from cameras import trying
-from cameras.models import Camera
+from cameras.models import CameraNode
 from cameras.node import node
+from fallwatch import metrics, pinging
 from fallwatch.asgi import application
+from fallwatch.keeping import power
 from fallwatch.portal import demo, first_run, stand_ins
-from fallwatch.server import addresses, certificates, limits, memory, workers
-from residents import live
+from fallwatch.server import addresses, certificates, checks, listening, memory, workers
 from residents.models import Site, User
-
-
-def _must_be_free(interface: str, port: int) -> None:
-    try:
-        socket.create_server((interface, port)).close()
-    except OSError as error:
-        raise click.ClickException(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.") from error
 
 
 def _listen(port: int, https_port: int) -> tuple[list[str], str]:
     """Twisted's descriptions of the endpoints, and the address to put in links."""
     interface = "0.0.0.0" if https_port else "127.0.0.1"
-    _must_be_free(interface, port)
-    plain, settings.HTTP_PORT = f"tcp:port={port}:interface={interface}", port
+    plain, settings.HTTP_PORT = listening.endpoint(interface, port), port
     if not https_port:
         return [plain], f"http://localhost:{port}"
-    _must_be_free(interface, https_port)
+    listening.must_be_free(interface, https_port)
     lan, name = addresses.on_lan(), addresses.local_name()
     pem = quoteStringArgument(str(certificates.issue(["localhost", name], [*lan, "127.0.0.1"])))
     host = lan[0] if lan else name
@@ -51,13 +35,11 @@ def _listen(port: int, https_port: int) -> tuple[list[str], str]:
     return [plain, f"ssl:port={https_port}:privateKey={pem}:certKey={pem}"], f"https://{host}:{https_port}"
 
 
-def _must_have_own_keys() -> None:
-    try:
-        for model in (Site, Contact, Camera):
-            list(model._default_manager.all())
-    except InvalidToken:
-        keys = settings.HOME / "keys"
-        raise click.ClickException(f"The keys in {keys} are not this database's. Restore them with it.") from None
+def _be_the_only_node() -> None:
+    others = CameraNode.objects.exclude(pk=node.identity.name)
+    if others.answering(timezone.now()).exists():
+        raise click.ClickException("Camera nodes are using this database. Stop them, or run `fallwatch web` here.")
+    others.delete()
 
 
 def _greet(port: int, own_url: str) -> None:
@@ -77,28 +59,17 @@ def serve(port: int, https_port: int, videos: Sequence[Path]) -> None:
     media.mind_reserve()
     call_command("migrate", verbosity=0)
     call_command("clearsessions")
-    _must_have_own_keys()
+    checks.must_decrypt()
+    _be_the_only_node()
     addresses.allow(Site.get().public_url)
-    Site.objects.update(own_url=own_url)
+    Site.objects.update(own_url=settings.PUBLIC_URL or own_url)
     node.scheduler.start()
     if settings.DEMO:
         demo.furnish()
     stand_ins.register(videos)
     outbox.release_leases(timezone.now())
     workers.start()
-    trying.resume()
-
-    def on_ready() -> None:
-        # Daphne would discard Twisted's errors.
-        globalLogPublisher.addObserver(STDLibLogObserver("twisted"))  # type: ignore[arg-type]
-        limits.apply(server.http_factory)
-        live.attach(twisted_loop)
-        twisted_loop.create_task(node.run())
-        _greet(port, own_url)
-
-    server = Server(application, endpoints, ready_callable=on_ready, websocket_timeout=-1, server_name="fallwatch")
-    server.run()
-    # Threads may be deep in a dead camera or channel. All that matters is in the database already.
-    logging.shutdown()
-    sys.stdout.flush()
-    os._exit(1 if server.abort_start else 0)
+    pinging.start()
+    power.stay_awake()
+    metrics.serve(of_the_home=True)
+    listening.run(application, endpoints, lambda: _greet(port, own_url), node.run)

@@ -1,9 +1,11 @@
-"""Celery's worker and beat, as threads."""
+"""Celery's worker and beat."""
 
 import threading
+from contextlib import suppress
 
 from celery.beat import Scheduler, Service
 from celery.worker import WorkController
+from kombu.exceptions import OperationalError
 
 from alerts.tasks import sweep
 from fallwatch.celery import app
@@ -12,16 +14,28 @@ from fallwatch.celery import app
 _SENDERS = 64
 
 
-def start() -> None:
+def worker() -> WorkController:
     app.loader.import_default_modules()
-    worker = WorkController(
+    return WorkController(
         app=app,
         pool_cls="threads",
         concurrency=_SENDERS,
+        # Polling, as with the broker in memory. Celery's event loop is meant for its pool of processes.
+        use_eventloop=False,
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
     )
-    sweep.delay()  # Beat would wait out its first interval.
-    threading.Thread(target=worker.start, name="celery-worker", daemon=True).start()
-    threading.Thread(target=Service(app, scheduler_cls=Scheduler).start, name="celery-beat", daemon=True).start()
+
+
+def beat() -> Service:
+    app.loader.import_default_modules()
+    return Service(app, scheduler_cls=Scheduler)
+
+
+def start() -> None:
+    """Both, as threads."""
+    threading.Thread(target=worker().start, name="celery-worker", daemon=True).start()
+    with suppress(OperationalError):
+        sweep.delay()  # Beat would wait out its first interval.
+    threading.Thread(target=beat().start, name="celery-beat", daemon=True).start()

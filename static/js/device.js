@@ -11,6 +11,7 @@ const publisher = new Publisher(part("preview"));
 const battery = await navigator.getBattery?.();
 let activeAt = performance.now();
 let [hasBeenTapped, askedForMicrophone] = [false, false];
+let leasedAt = null;
 let notice = { text: "", until: 0 };
 
 const showForAWhile = (text) => (notice = { text, until: performance.now() + 10000 });
@@ -49,8 +50,9 @@ async function exchange() {
   const percent = battery && !battery.charging ? Math.round(battery.level * 100) : "";
   part("battery").hidden = percent === "" || percent > LOW_BATTERY;
   const state = await (await post("state", new URLSearchParams({ battery: percent }), { timeoutMs: 5000 })).json();
-  if (state.paused) publisher.stop();
-  else publisher.keepUp(!["offline", "new"].includes(state.status), state.iceServers);
+  if (state.paused || (leasedAt && state.leasedAt !== leasedAt)) publisher.stop(); // Another node has the camera now.
+  leasedAt = state.leasedAt;
+  if (!state.paused) publisher.keepUp(!["offline", "new"].includes(state.status), state.iceServers);
   if (state.listen && !askedForMicrophone) prepareMicrophone();
   show(state);
 }

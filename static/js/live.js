@@ -1,6 +1,6 @@
 // The socket, the clocks and the alarm, on every signed-in page.
 import { post } from "./http.js";
-import { hasJustChanged, update } from "./regions.js";
+import { hasJustChanged, patch, update } from "./regions.js";
 import { isBlocked, ring } from "./sound.js";
 import { stayAwake } from "./wake.js";
 
@@ -13,16 +13,19 @@ const announced = new Set();
 let socket, heardAt, triedAt;
 let serverAheadMs = 0;
 let signedOut = false;
+let isStale = false; // The server is there, but its database is not.
 
 function connect() {
   socket?.close();
   triedAt = Date.now();
   const mine = (socket = new WebSocket(`${location.origin.replace("http", "ws")}/live?page=${page}`));
   socket.onmessage = ({ data }) => {
-    const { now, regions } = JSON.parse(data);
+    const { now, regions, children, stale } = JSON.parse(data);
     if (signedOut) return location.assign(location.href); // Signed in again, in another tab.
     [heardAt, serverAheadMs] = [Date.now(), now - Date.now()];
     for (const [name, html] of Object.entries(regions)) update(document.querySelector(`[data-region="${name}"]`), html);
+    Object.entries(children).forEach(([id, html]) => patch(document.getElementById(id), html));
+    isStale = stale;
     announceNewAlerts();
     tick();
   };
@@ -59,11 +62,11 @@ function tick() {
   const lost = signedOut || Date.now() - heardAt > SILENCE_MS;
   const waitedMs = Date.now() - triedAt;
   if ((socket.readyState === WebSocket.CLOSED && waitedMs > 1000) || (lost && waitedMs > SILENCE_MS)) connect();
-  document.body.classList.toggle("disconnected", lost);
+  document.body.classList.toggle("disconnected", lost || isStale);
   document.getElementById("connection-lost").hidden = !lost || signedOut;
   document.getElementById("signed-out").hidden = !signedOut;
   const alarm = ["urgent", "gentle"].find((name) => document.querySelector(`[data-sound="${name}"]`));
-  document.title = `${lost ? "NO CONNECTION · " : alarm ? "ALERT · " : ""}${title}`;
+  document.title = `${lost || isStale ? "NO CONNECTION · " : alarm ? "ALERT · " : ""}${title}`;
   showClocks();
   if (!soundBanner) return;
   const broken = lost || document.querySelector('[data-region="banners"] .alarm');

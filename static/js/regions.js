@@ -26,4 +26,12 @@ export function update(region, html) {
   }
 }
 
+export function patch(child, html) {
+  const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
+  const hadFocus = child.contains(document.activeElement);
+  sources.set(fresh, fresh.outerHTML);
+  child.replaceWith(fresh);
+  if (hadFocus) (fresh.querySelector("button, a") ?? fresh).focus({ preventScroll: true });
+}
+
 for (const child of document.querySelectorAll("[data-region] > *")) sources.set(child, child.outerHTML);

@@ -1,6 +1,5 @@
 """With a real server process, and real local endpoints."""
 
-import sqlite3
 from contextlib import closing
 
 import requests
@@ -67,9 +66,8 @@ def test_dead_channels_delay_no_other(server, http):
 
 def test_a_stalled_sender_turns_healthz_and_the_board_red(server):
     board = server.session("carer")
-    with closing(sqlite3.connect(server.home / "fallwatch.sqlite3", isolation_level=None)) as database:
-        database.execute("CREATE TRIGGER stall BEFORE UPDATE ON alerts_senderpulse BEGIN SELECT RAISE(IGNORE); END")
-        wait_for(lambda: requests.get(f"{server.url}/healthz").status_code == 503, every_s=0.5)
-        assert "The sender has stopped" in board.get(server.url).text
-        database.execute("DROP TRIGGER stall")
+    server.do("refuse", "alerts_senderpulse", "UPDATE")
+    wait_for(lambda: requests.get(f"{server.url}/healthz").status_code == 503, every_s=0.5)
+    assert "The sender has stopped" in board.get(server.url).text
+    server.do("refuse", "alerts_senderpulse", "UPDATE", refusing=False)
     wait_for(lambda: requests.get(f"{server.url}/healthz").ok)

@@ -72,7 +72,7 @@ def _night(home, kind, script, hours=(time(22), time(7))):
         people, now = script.get(minute, people), after(minute, _MIDNIGHT)
         presence.update(Look(0, tuple(people), 0, False, False, False, (), ()), [_DOOR], now)
         change(home.camera, **presence.columns())
-        routines.check(list(Camera.objects.with_context()), Site.get(), now)
+        routines.check([home.room.pk], Site.get(), now)
     return [(incident.alerted_at - _MIDNIGHT).seconds // 60 for incident in Incident.objects.all()]
 
 

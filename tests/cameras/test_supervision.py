@@ -56,8 +56,8 @@ def test_a_moved_camera_is_noticed_but_a_brief_obstruction_is_not(sleeper):
 def _run(start, seconds, **statuses):
     for offset in range(0, seconds, 5):
         now = start + timedelta(seconds=offset)
-        for camera in Camera.objects.with_context():
-            supervision.record(camera, supervision.Report(statuses.get(camera.name, Status.WATCHING)), now)
+        cameras = Camera.objects.with_context()
+        supervision.record([(c, supervision.Report(statuses.get(c.name, Status.WATCHING))) for c in cameras], now)
         supervision.review(Site.get(), now)
     return start + timedelta(seconds=seconds)
 
@@ -110,7 +110,7 @@ def test_after_a_move_no_zone_silences_a_fall_and_no_mask_is_trusted(home):
         supervision.Report(Status.WATCHING, outline=b"edges"),
         supervision.Report(Status.WATCHING, moved_from=b"edges"),
     ):
-        supervision.record(home.camera, report, NOON)
+        supervision.record([(home.camera, report)], NOON)
     current = orders.for_camera(home.camera, Site.get(), NOON)
     assert (current.zones, current.privacy.mode) == ((), "figure")
 
@@ -128,7 +128,8 @@ def test_darkness_from_dusk_until_after_breakfast_is_also_reported_once(home):
 def test_a_move_from_before_the_zones_were_saved_again_is_old_news(home):
     home.camera.zones.create(kind="bed", points=[[0, 0], [1, 0], [0, 1]])
     for _ in range(2):
-        supervision.record(home.camera, supervision.Report(Status.WATCHING, outline=b"new", moved_from=b"old"), NOON)
+        report = supervision.Report(Status.WATCHING, outline=b"new", moved_from=b"old")
+        supervision.record([(home.camera, report)], NOON)
     assert not home.camera.has_moved
 
 

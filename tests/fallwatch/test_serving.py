@@ -1,9 +1,7 @@
 """`fallwatch serve`, as a real process."""
 
 import http.client
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import psutil
 import pytest
@@ -111,9 +109,8 @@ def test_a_database_restored_without_its_keys_is_named(server):
 
 
 def test_a_fall_seen_while_the_database_refuses_writes_alerts_afterwards(server, fall_clip):
-    with closing(sqlite3.connect(server.home / "fallwatch.sqlite3", isolation_level=None)) as database:
-        database.execute("CREATE TRIGGER full BEFORE INSERT ON alerts_note BEGIN SELECT RAISE(FAIL, 'disk full'); END")
-        server.do("update", "cameras.Camera", {}, kind="file", video_path=str(fall_clip))
-        wait_for(lambda: "An alert could not be stored" in server.log)
-        database.execute("DROP TRIGGER full")
+    server.do("refuse", "alerts_note", "INSERT")
+    server.do("update", "cameras.Camera", {}, kind="file", video_path=str(fall_clip))
+    wait_for(lambda: "An alert could not be stored" in server.log)
+    server.do("refuse", "alerts_note", "INSERT", refusing=False)
     assert wait_for(lambda: server.do("rows", "alerts.Incident", "kind")) == [{"kind": "fall"}]

@@ -2,6 +2,7 @@
 
 from django.apps import apps
 from django.conf import settings
+from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
@@ -42,6 +43,22 @@ def create(model, **fields):
 
 def update(model, filters, **fields):
     return apps.get_model(model).objects.filter(**filters).update(**fields)
+
+
+def delete(model, **filters):
+    return apps.get_model(model).objects.filter(**filters).delete()[0]
+
+
+def refuse(table, operation, refusing=True):
+    """Makes the database fail every INSERT or UPDATE on a table."""
+    when = f"TRIGGER refuse BEFORE {operation} ON {table}"
+    raises = "FUNCTION refuse() RETURNS trigger AS 'BEGIN RAISE ''refused''; END' LANGUAGE plpgsql"
+    begin, end = {
+        "sqlite": (f"CREATE {when} BEGIN SELECT RAISE(FAIL, 'refused'); END", "DROP TRIGGER refuse"),
+        "postgresql": (f"CREATE {raises}; CREATE {when} EXECUTE FUNCTION refuse()", "DROP FUNCTION refuse CASCADE"),
+    }[connection.vendor]
+    with connection.cursor() as cursor:
+        cursor.execute(begin if refusing else end)
 
 
 def raise_incident(kind, room_pk, snapshot=None):

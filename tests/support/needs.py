@@ -1,15 +1,19 @@
 """What some tests need from the machine. In CI, going without is a failure."""
 
+import itertools
 import os
+import random
 import shutil
 import socket
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 _DATA = Path(os.environ.get("FALLWATCH_RESEARCH_DATA") or Path(__file__).parents[3] / "shared" / "data")
+_port_numbers = itertools.count(random.randrange(1000))
 
 
 def _missing(why):
@@ -33,8 +37,13 @@ def gstreamer_python():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the range that the system hands out, and from a block that no other pytest worker uses."""
+    block = 12_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", f"gw{os.getpid()}")[2:]) % 20)
+    for _ in range(1000):
+        port = block + next(_port_numbers) % 1000
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is free")
 
 
 def wait_for(condition, seconds=30, every_s=0.1):

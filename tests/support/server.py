@@ -11,6 +11,7 @@ from pathlib import Path
 import requests
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
+from tests.support import backends
 from tests.support.needs import free_port, wait_for
 
 COMMAND = str(Path(sys.executable).with_name("fallwatch"))
@@ -30,9 +31,14 @@ def _attach(environment):
 
 
 def _call(name, *args, **kwargs):
+    from django.db import connection
+
     from tests.support import backstage
 
-    return getattr(backstage, name)(*args, **kwargs)
+    try:
+        return getattr(backstage, name)(*args, **kwargs)
+    finally:
+        connection.close()  # The test may restart the database before the next call.
 
 
 class Server:
@@ -42,15 +48,16 @@ class Server:
         self.home = Path(folder) / "home"
         self._log = Path(folder) / "server.log"
         self._arguments = arguments
-        self._environment = {
+        self.environment = {
             "DJANGO_SETTINGS_MODULE": "fallwatch.settings",
             "FALLWATCH_HOME": str(self.home),
             "FALLWATCH_WEBRTC_ADDRESSES": "127.0.0.1",
             "FALLWATCH_PUSH_SERVICES": "http://127.0.0.1:*",
             "FALLWATCH_DEMO": "1" if "--demo" in arguments else "",
-        } | environment
+        }
+        self.environment |= ({} if "DATABASE_URL" in environment else backends.new()) | environment
         context = multiprocessing.get_context("spawn")
-        self._backstage = ProcessPoolExecutor(1, context, _attach, (self._environment,))
+        self._backstage = ProcessPoolExecutor(1, context, _attach, (self.environment,))
         self.process = None
 
     @property
@@ -65,7 +72,7 @@ class Server:
         starts = self.log.count("is running")
         command = [COMMAND, "serve", "--port", str(self.port), *self._arguments]
         with self._log.open("a") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | self._environment)
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | self.environment)
         wait_for(lambda: self.log.count("is running") > starts or self.process.poll() is not None, 180)
         assert self.process.poll() is None, self.log
         if healthy:

@@ -10,17 +10,17 @@ from django.views.decorators.http import require_POST
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from alerts import policies
-from fallwatch.portal import board as board_data
-from fallwatch.portal import checklist, coverage, regions
+from fallwatch.portal import board, checklist, coverage, regions, tiles, viewers
 from residents import audit, snoozing
 from residents.access import Request, admins_only, carers_only
-from residents.models import Room, Wing
+from residents.models import Room, Site, Wing
 from residents.occupancy import Occupancy
 
 
 def _live_page(request: Request, page: str, **context: object) -> HttpResponse:
-    rendered = regions.render(request.user, page, timezone.now())
-    safe = {name: mark_safe(html) for name, html in rendered.items()}  # Rendered by our own templates.
+    user = request.user
+    rendered = regions.Reading(timezone.now(), only_for=user).regions(viewers.load([user.pk])[user.pk], page)
+    safe = {name: mark_safe(regions.whole(region)) for name, region in rendered.items()}  # From our own templates.
     return render(request, f"portal/{page}.html", {"regions": safe, "live_page": page, **context})
 
 
@@ -57,8 +57,8 @@ def settings(request: Request) -> HttpResponse:
 
 @carers_only
 def rooms(request: Request) -> HttpResponse:
-    tiles = board_data.tiles(request.user, [], timezone.now())
-    return render(request, "portal/rooms.html", {"tiles": tiles, "wings": Wing.objects.all()})
+    own = tiles.of(Room.objects.visible_to(request.user), board.unclosed_incidents(), Site.get(), timezone.now())
+    return render(request, "portal/rooms.html", {"tiles": own.values(), "wings": Wing.objects.all()})
 
 
 @carers_only

@@ -12,6 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from fallwatch.portal import demo, first_run, health
 from fallwatch.server import certificates
+from residents import locks
 from residents.models import Site, User
 from residents.views.pages import form_page, submitted
 from residents.views.signing_in import sign_in
@@ -24,6 +25,8 @@ def proof(challenge: str) -> str:
 
 @login_not_required
 def healthz(request: HttpRequest) -> JsonResponse:
+    if "alive" in request.GET:
+        return JsonResponse({"web": "ok"})
     faults = health.faults(timezone.now())
     data = {part: "failing" if fault else "ok" for part, fault in faults.items()}
     if challenge := request.GET.get("challenge"):
@@ -35,6 +38,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 @sensitive_post_parameters()
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
+    locks.hold("set-up")
     if not first_run.is_valid(token) or (User.objects.exists() and not settings.DEMO):
         return render(request, "portal/setup_link_used.html", status=404)
     if settings.DEMO:

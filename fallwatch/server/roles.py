@@ -1,0 +1,128 @@
+"""One process's part in an installation of many, which share PostgreSQL and Redis."""
+
+import asyncio
+import logging
+import signal
+import threading
+from contextlib import suppress
+
+import click
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+from django.core.management import call_command
+from django.db import Error, connection
+from django.utils import timezone
+
+from alerts import understudy
+from cameras import errands, leases  # noqa: F401  (Importing the errands is what offers them to web nodes.)
+from cameras.background import in_database
+from cameras.models import CameraNode
+from cameras.node import node
+from fallwatch import metrics, pinging
+from fallwatch.portal import first_run
+from fallwatch.server import addresses, checks, listening, memory, workers
+from residents import live
+from residents.models import Site, User
+
+logger = logging.getLogger(__name__)
+logger.setLevel(logging.INFO)
+
+_ADDRESS_EVERY_S = 5
+
+
+def migrate() -> None:
+    checks.wait_for_database()
+    call_command("migrate", verbosity=0)
+    checks.must_decrypt()
+    checks.mark_keys()
+    CameraNode.objects.filter(url="").delete()
+    Site.get()
+    if settings.PUBLIC_URL:
+        Site.objects.update(own_url=settings.PUBLIC_URL)
+    click.echo("The database is ready.")
+    if not User.objects.exists():
+        link = first_run.new_link()
+        if not first_run.is_valid(link.split("/")[-2]):
+            raise click.ClickException("Redis cannot be reached, so no set-up link was made. Check REDIS_URL.")
+        click.echo(f"Create the first administrator with this one-time link:\n\n    {Site.get().link(link)}\n")
+
+
+def _begin() -> None:
+    memory.keep_flat()
+    checks.wait_for_database()
+    checks.must_match_the_others()
+    connection.close()
+
+
+def _say_running(role: str) -> None:
+    logger.info("The %s is running", role)
+
+
+async def _follow_public_address() -> None:
+    """An administrator may have changed it through another web node."""
+    while True:
+        with suppress(Error):
+            addresses.allow(await in_database(lambda: Site.get().public_url))
+        await asyncio.sleep(_ADDRESS_EVERY_S)
+
+
+def web(host: str, port: int) -> None:
+    from fallwatch.asgi import application
+
+    endpoints, settings.HTTP_PORT = [listening.endpoint(host, port)], port
+    _begin()
+    Site.objects.update(own_url=settings.PUBLIC_URL or f"http://localhost:{port}")
+    connection.close()
+    understudy.start()
+    pinging.start()
+    metrics.serve(of_the_home=True)
+    listening.run(application, endpoints, lambda: _say_running("web node"), _follow_public_address)
+
+
+def _must_be_unique(identity: leases.Identity) -> None:
+    """The same address means this node's own last run, whose port is evidently free again."""
+    others = CameraNode.objects.answering(timezone.now()).exclude(url=identity.url)
+    if others.filter(url="").exists():
+        raise click.ClickException("`fallwatch serve` is using this database. Stop it first.")
+    if others.filter(pk=identity.name).exists():
+        raise click.ClickException(f"A camera node named {identity.name} is already running. Give another --name.")
+
+
+def cameras(identity: leases.Identity, host: str, port: int) -> None:
+    def hand_back_cameras() -> None:
+        with suppress(Error):
+            leases.forget(identity.name)
+
+    endpoints = [listening.endpoint(host, port)]
+    _begin()
+    _must_be_unique(identity)
+    connection.close()
+    settings.ROOT_URLCONF, settings.MIDDLEWARE = "cameras.remote", []
+    node.join(identity)
+    node.scheduler.start(identity.cores)
+    understudy.start()
+    metrics.serve(of_the_home=False)
+    listening.run(get_asgi_application(), endpoints, lambda: _say_running("camera node"), node.run, hand_back_cameras)
+
+
+def _begin_in_background(role: str) -> None:
+    _begin()
+    metrics.serve(of_the_home=False)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: listening.leave())
+    _say_running(role)
+
+
+def worker() -> None:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="announcer", daemon=True).start()
+    live.attach(loop)
+    _begin_in_background("worker")
+    workers.worker().start()
+    listening.leave(1)
+
+
+def beat() -> None:
+    _begin_in_background("beat")
+    workers.beat().start()
+    listening.leave(1)

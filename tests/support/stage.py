@@ -1,0 +1,62 @@
+"""MJPEG cameras on loopback, in whose rooms someone falls, or gets up, when the test says so."""
+
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import footage
+from vision import pictures
+
+_RATE = 10
+
+
+class Stage:
+    def __init__(self, fall):
+        """`fall` begins with the person standing, and ends with them on the floor."""
+        takes = [footage.as_filmed([image], hold_s=1) for image in fall]
+        self._jpegs = [[pictures.to_jpeg(next(take)) for _ in range(3)] for take in takes]
+        self._cues, self._closed, stage = {}, threading.Event(), self
+
+        class Camera(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_response(200)
+                self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+                self.end_headers()
+                with suppress(OSError):
+                    while not stage._closed.wait(1 / _RATE):
+                        jpeg = stage._picture(self.path[1:])
+                        head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
+                        self.wfile.write(head + jpeg + b"\r\n")
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Camera)
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def _picture(self, name):
+        now = time.monotonic()
+        direction, since = self._cues.get(name, (1, now))
+        step = min(int((now - since) * _RATE), len(self._jpegs) - 1)
+        return self._jpegs[::direction][step][int(now * _RATE) % 3]
+
+    def camera_fields(self, name):
+        return {
+            "kind": "ip",
+            "protocol": "http",
+            "host": "127.0.0.1",
+            "port": self._server.server_port,
+            "path": f"/{name}",
+        }
+
+    def fall(self, name):
+        self._cues[name] = 1, time.monotonic()
+
+    def get_up(self, name):
+        self._cues[name] = -1, time.monotonic()
+
+    def close(self):
+        self._closed.set()
+        self._server.shutdown()
+        self._server.server_close()
