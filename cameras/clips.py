@@ -9,7 +9,7 @@ from django.db import transaction
 
 from alerts import media
 from alerts.models import Incident
-from alerts.models.incident import CHECKS, DETECTED, Kind
+from alerts.models.incident import CHECKS, DETECTED, LOGGED_ONLY, Kind
 from cameras import history
 from cameras.models.camera import Status
 from residents import live
@@ -26,7 +26,7 @@ class Cut(NamedTuple):
 
 def due(now: datetime) -> list[Cut]:
     ended = now - timedelta(seconds=history.AFTER_S)
-    kinds = [*DETECTED, *CHECKS, Kind.HELP, Kind.TRIAL]
+    kinds = [*DETECTED, *CHECKS, Kind.HELP, *LOGGED_ONLY]
     cuts = []
     for incident in Incident.objects.filter(
         kind__in=kinds, clip="", alerted_at__range=(ended - _LATE_BY_AT_MOST, ended)

@@ -38,7 +38,7 @@ def _source(camera: Camera) -> Address | Path | str:
     if camera.kind == Camera.Kind.IP:
         return Address.of(camera)
     if camera.kind == Camera.Kind.FILE:
-        return Path(camera.video_path or camera.video.path)
+        return camera.video_file
     return camera.token_digest
 
 

@@ -11,7 +11,14 @@ from fallwatch.services import REDIS_TIMEOUTS
 app = Celery("fallwatch", fixups=[], set_as_current=True)
 app.set_default()
 app.conf.update(
-    imports=["residents.tasks", "alerts.tasks", "cameras.tasks", "cameras.learning.tasks", "fallwatch.portal.tasks"],
+    imports=[
+        "residents.tasks",
+        "alerts.tasks",
+        "cameras.tasks",
+        "cameras.learning.tasks",
+        "risk.tasks",
+        "fallwatch.portal.tasks",
+    ],
     broker_connection_max_retries=None,
     task_publish_retry=False,
     worker_hijack_root_logger=False,
@@ -27,6 +34,9 @@ app.conf.update(
             "cameras.tasks.supervise": 5,
             "cameras.learning.tasks.review": 30,
             "cameras.tasks.expire_tried_videos": 600,
+            "risk.tasks.score": 30,
+            "risk.tasks.mind_imports": 30,
+            "risk.tasks.retrain": 3600,
             "fallwatch.portal.tasks.send_heartbeat": 60,
             "fallwatch.portal.tasks.clear_sessions": 86400,
             "fallwatch.portal.tasks.mind_the_disk": 2,

@@ -17,6 +17,7 @@ from fallwatch.keeping import power
 from fallwatch.portal import board, family, health, tiles
 from fallwatch.portal.viewers import Viewer
 from residents.models import Room, Site, User
+from risk import latest
 
 T = TypeVar("T")
 Regions = dict[str, str | dict[str, str]]
@@ -83,8 +84,12 @@ class Reading:
         return list(board.unclosed_incidents())
 
     @cached_property
-    def _tiles(self) -> dict[int, tiles.Tile]:
-        return tiles.of(self._rooms, self._unclosed, self._site, self._now)
+    def _scores(self) -> tiles.Scores:
+        return latest.scores(None, self._site.day_of(self._now))
+
+    @cached_property
+    def room_tiles(self) -> dict[int, tiles.Tile]:
+        return tiles.of(self._rooms, self._unclosed, self._scores, self._site, self._now)
 
     def regions(self, viewer: Viewer, page: str) -> Regions:
         """Staff hear an alert on every page. The board shows it whole; the others lead there."""
@@ -124,7 +129,8 @@ class Reading:
         def render() -> str:
             queue = board.cards(user, [each for each in self._unclosed if each.pk in visible])
             context = {"user": user, "cards": queue, "ringing": [card for card in queue if card.rings]}
-            return render_to_string(f"live/{name}.html", context)
+            scores = self._scores if queue and name == "alerts" else {}
+            return render_to_string(f"live/{name}.html", context | {"scores": scores})
 
         is_personal = any(user.pk in (each.help_asked_by_id, each.drill_for_id) for each in self._unclosed)
         return self._once((name, visible, is_personal and user.pk), render)
@@ -135,7 +141,7 @@ class Reading:
         return self._once(("rooms", viewer.post, records), lambda: self._room_children(viewer.user, visible, records))
 
     def _room_children(self, user: User, visible: set[int], records: int) -> dict[str, str]:
-        own = {f"room-{pk}": tile for pk, tile in self._tiles.items() if pk in visible}
+        own = {f"room-{pk}": tile for pk, tile in self.room_tiles.items() if pk in visible}
         context = {
             "unwatched": sum(tile.coverage.tone == "bad" for tile in own.values()),
             "on_duty": self._once("on duty", lambda: ", ".join(_on_duty())),

@@ -4,6 +4,7 @@ Plain rows tell what has changed. A template that shows another column must add 
 """
 
 import re
+import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -19,8 +20,10 @@ from cameras.models.camera import current_status
 from fallwatch.portal import coverage
 from residents.models import Resident, Room, Site
 from residents.occupancy import Occupancy
+from risk.latest import Badge
 
 Mark = list[object]
+Scores = dict[uuid.UUID, Badge]
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,11 @@ class Tile:
     coverage: coverage.Coverage
     incident: Incident | None
     is_snoozed: bool
+    scores: Scores
 
     @cached_property
     def on_board(self) -> str:
-        return render_to_string("live/tile.html", {"tile": self})
+        return render_to_string("live/tile.html", {"tile": self, "scores": self.scores})
 
     @cached_property
     def in_list(self) -> str:
@@ -48,11 +52,11 @@ class Tile:
 _kept: dict[int, tuple[Mark, Tile]] = {}
 
 
-def _marks(rooms: QuerySet[Room], now: datetime) -> dict[int, Mark]:
+def _marks(rooms: QuerySet[Room], scores: Scores, now: datetime) -> dict[int, Mark]:
     marks: dict[int, Mark] = defaultdict(list)
     residents = Resident.objects.filter(room__in=rooms).order_by("pk")
     for row in residents.values_list("room", "pk", "name", "admitted_on", "discharged_on", "consent_monitoring"):
-        marks[row[0]].append(row)
+        marks[row[0]].append((row, scores.get(row[1])))
     cameras = Camera.objects.filter(room__in=rooms).order_by("pk")
     for room_id, status, reported_at, *rest in cameras.values_list(
         "room", "status", "reported_at", "name", "kind", "activity", "battery_percent", "has_moved"
@@ -71,9 +75,11 @@ def _most_pressing(incidents: Iterable[Incident]) -> dict[int | None, Incident]:
     return {incident.room_id: incident for incident in reversed(ranked) if incident.needs_attending}
 
 
-def of(rooms: QuerySet[Room], unclosed: Collection[Incident], site: Site, now: datetime) -> dict[int, Tile]:
+def of(
+    rooms: QuerySet[Room], unclosed: Collection[Incident], scores: Scores, site: Site, now: datetime
+) -> dict[int, Tile]:
     """By room, in the board's order. The caller has activated the home's time zone."""
-    day, incidents, marks = site.day_of(now), _most_pressing(unclosed), _marks(rooms, now)
+    day, incidents, marks = site.day_of(now), _most_pressing(unclosed), _marks(rooms, scores, now)
 
     def whole_mark(pk: int) -> Mark:
         incident = incidents.get(pk)
@@ -83,10 +89,12 @@ def of(rooms: QuerySet[Room], unclosed: Collection[Incident], site: Site, now: d
     if outdated := marks.keys() - tiles.keys():
         changed = Room.objects.filter(pk__in=outdated)
         loaded = list(changed.with_occupants().prefetch_related("cameras"))
-        marks_after = _marks(changed, now)
+        marks_after = _marks(changed, scores, now)
         for room in loaded:
             occupancy = Occupancy(room, day)
-            tiles[room.pk] = Tile(occupancy, coverage.of(occupancy, now), incidents.get(room.pk), room.is_snoozed(now))
+            own = {each.pk: scores[each.pk] for each in occupancy.residents if each.pk in scores}
+            covered = coverage.of(occupancy, now)
+            tiles[room.pk] = Tile(occupancy, covered, incidents.get(room.pk), room.is_snoozed(now), own)
             # One that changed while it was read must not be kept under the mark from before.
             if marks_after.get(room.pk) == marks[room.pk]:
                 _kept[room.pk] = whole_mark(room.pk), tiles[room.pk]

@@ -14,7 +14,7 @@ from cameras.models import CameraNode
 from cameras.node import node
 from fallwatch import metrics, pinging
 from fallwatch.asgi import application
-from fallwatch.keeping import power
+from fallwatch.keeping import network, power
 from fallwatch.portal import demo, first_run, stand_ins
 from fallwatch.server import addresses, certificates, checks, listening, memory, workers
 from residents.models import Site, User
@@ -28,6 +28,7 @@ def _listen(port: int, https_port: int) -> tuple[list[str], str]:
         return [plain], f"http://localhost:{port}"
     listening.must_be_free(interface, https_port)
     lan, name = addresses.on_lan(), addresses.local_name()
+    network.follow(lan)
     pem = quoteStringArgument(str(certificates.issue(["localhost", name], [*lan, "127.0.0.1"])))
     host = lan[0] if lan else name
     settings.ALLOWED_HOSTS.extend([name, *lan])

@@ -4,7 +4,7 @@ import av
 import numpy as np
 
 from vision.frames import Frame
-from vision.types import Box, Person, Posture
+from vision.types import WHOLE, Box, Person, Posture
 
 
 def person(posture, box, confidence=0.95):
@@ -37,6 +37,8 @@ class ScriptedEyes:
     def __init__(self):
         self.people, self.looks = [], 0
 
-    def look(self, image):
+    def look(self, image, gaze=None):
+        if gaze and gaze.region != WHOLE:
+            return []
         self.looks += 1
         return list(self.people)

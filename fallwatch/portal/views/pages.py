@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from alerts import policies
-from fallwatch.portal import board, checklist, coverage, regions, tiles, viewers
+from fallwatch.portal import checklist, coverage, regions, viewers
 from residents import audit, snoozing
 from residents.access import Request, admins_only, carers_only
-from residents.models import Room, Site, Wing
+from residents.models import Room, Wing
 from residents.occupancy import Occupancy
 
 
@@ -57,7 +57,7 @@ def settings(request: Request) -> HttpResponse:
 
 @carers_only
 def rooms(request: Request) -> HttpResponse:
-    own = tiles.of(Room.objects.visible_to(request.user), board.unclosed_incidents(), Site.get(), timezone.now())
+    own = regions.Reading(timezone.now(), only_for=request.user).room_tiles
     return render(request, "portal/rooms.html", {"tiles": own.values(), "wings": Wing.objects.all()})
 
 
