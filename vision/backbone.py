@@ -1,5 +1,6 @@
 """The frozen backbone: a picture in, one feature vector for each patch out."""
 
+import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -9,18 +10,20 @@ import onnx
 import onnxruntime
 from numpy.typing import NDArray
 
-from vision import backbone_forms, model_store
+from vision import accelerator, backbone_forms, model_store
 from vision.backbone_graph import LAYERS, WIDTH
 from vision.errors import ModelError
 from vision.patch_memory import Floats, Mask, PatchMemory
 from vision.types import PATCH_PX, Image
+
+logger = logging.getLogger(__name__)
 
 
 class DamagedError(ModelError):
     pass
 
 
-def session_options() -> onnxruntime.SessionOptions:
+def _session_options() -> onnxruntime.SessionOptions:
     """One core for each look: the scheduler, not the runtime, decides what runs in parallel."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -34,7 +37,7 @@ def open_session(path: Path, form: Callable[[onnx.ModelProto], bytes] | None = N
         raise ModelError(f"The model file {path} is missing.")
     try:
         model = form(onnx.load(path)) if form else path
-        return onnxruntime.InferenceSession(model, session_options(), providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(model, _session_options(), providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors derive from Exception alone.
         raise DamagedError(f"The model file {path} is damaged. Remove or reinstall it.") from error
 
@@ -48,6 +51,7 @@ class Backbone:
             model_store.backbone_files()[0].unlink()
             self._open()
         self._positions: dict[tuple[int, int], NDArray[np.float32]] = {}
+        self._accelerated = accelerator.find(model_store.backbone_files()[0], self._positions_for, self._on_cpu)
 
     def _open(self) -> None:
         graph, positions = model_store.backbone_files()
@@ -60,6 +64,15 @@ class Backbone:
 
     def features(self, image: Image, memory: PatchMemory | None = None) -> Floats:
         """Rows x columns x channels, for an RGB picture whose sides are whole patches."""
+        if accelerated := self._accelerated:
+            try:
+                return accelerated(image)
+            except Exception:
+                logger.exception("The accelerator failed, so looks now run on the CPU")
+                self._accelerated = None
+        return self._on_cpu(image, memory)
+
+    def _on_cpu(self, image: Image, memory: PatchMemory | None = None) -> Floats:
         rows, columns = image.shape[0] // PATCH_PX, image.shape[1] // PATCH_PX
         tokens_shape = (1, 1 + rows * columns, WIDTH)
         if memory is None:

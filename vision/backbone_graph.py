@@ -12,7 +12,7 @@ from vision.types import PATCH_PX
 
 WIDTH = 384
 LAYERS = 12
-_HEADS = 6
+HEADS = 6
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _PIXEL_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 # Seven bits, because AVX2 processors saturate when they multiply full-range bytes.
@@ -57,7 +57,7 @@ class _Graph:
     def block(self, x: str, name: str) -> str:
         normed = self.norm(x, f"{name}.norm1")
         qkv = (self.linear(normed, f"{name}.attention.attention.{p}") for p in ("query", "key", "value"))
-        mixed = self.op("MultiHeadAttention", *qkv, num_heads=_HEADS, domain="com.microsoft")
+        mixed = self.op("MultiHeadAttention", *qkv, num_heads=HEADS, domain="com.microsoft")
         gain = self.weights[f"{name}.layer_scale1.lambda1"]
         x = self.op("Add", x, self.linear(mixed, f"{name}.attention.output.dense", gain))
         hidden = self.op("Gelu", self.linear(self.norm(x, f"{name}.norm2"), f"{name}.mlp.fc1"))
