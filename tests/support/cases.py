@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from tests.support.people import frame
 from vision.evaluation.conditions import at_night
 from vision.pipeline import Pipeline

@@ -11,7 +11,7 @@ from vision.training.pose import network
 from vision.training.pose.cache import Cache
 
 HEAD_EPOCHS = 4
-KEYPOINT_EPOCHS = 10
+KEYPOINT_EPOCHS = 7
 
 
 def train(data: Path, output: Path, *, seed: int, epochs: int, heads: int, scale: float) -> None:
