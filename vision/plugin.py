@@ -1,6 +1,7 @@
 """The contract through which a user's own ONNX detector finds people. docs/own-models.md describes it."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from vision import pictures
 from vision.backbone import DamagedError, open_session
 from vision.detector import Detector
 from vision.errors import ModelError
+from vision.gaze import Gaze
 from vision.types import WHOLE, Box, Image, Person, Posture
 
 MAX_BYTES = 500_000_000
@@ -19,6 +21,8 @@ _MAX_CANDIDATES = 100_000
 _BORDER_GREY = 114
 _MIN_CONFIDENCE = 0.12
 _MAX_PEOPLE = 12
+_POSED_FROM_CONFIDENCE = 0.3
+_MAX_POSED = 4
 _SAME_PERSON_IOU = 0.6
 _BOX_REACH = 4.0
 """Further outside the picture than any box in fractions, and short of any in pixels."""
@@ -145,6 +149,11 @@ class PluggedDetector(Detector):
         super().__init__()
         self.shipped_version, self.version = self.version, self._plugin.version
 
-    def look(self, image: Image, region: Box = WHOLE) -> list[Person]:
+    def look(self, image: Image, gaze: Gaze | None = None) -> list[Person]:
         """Always at the whole picture: a fixed input costs the same whatever it shows."""
-        return self._plugin.find(image)
+        return [
+            replace(person, skeleton=self.pose(image, person.box))
+            if rank < _MAX_POSED and person.confidence >= _POSED_FROM_CONFIDENCE
+            else person
+            for rank, person in enumerate(self._plugin.find(image))
+        ]

@@ -12,10 +12,12 @@ from cameras.background import in_database
 from cameras.learning.loading import fetched
 from cameras.learning.models import SiteModel
 from cameras.scheduler import Scheduler
+from vision.adapting.second_opinion import AdaptedDetector
 from vision.detector import Detector
 from vision.errors import ModelError
+from vision.gaze import Gaze
 from vision.plugin import ContractError, PluggedDetector
-from vision.types import WHOLE, Box, Image, Person
+from vision.types import Image, Person
 
 logger = logging.getLogger(__name__)
 
@@ -30,19 +32,19 @@ class _WithStandby(PluggedDetector):
         super().__init__(path)
         self.fault = ""
 
-    def look(self, image: Image, region: Box = WHOLE) -> list[Person]:
+    def look(self, image: Image, gaze: Gaze | None = None) -> list[Person]:
         if not self.fault:
             try:
-                return super().look(image, region)
+                return super().look(image, gaze)
             except ContractError as error:
                 self.fault, self.version = str(error), self.shipped_version
                 logger.error("%s The shipped model has taken over.", error)
-        return Detector.look(self, image, region)
+        return Detector.look(self, image, gaze)
 
 
 def _load(model: SiteModel) -> Detector:
     with fetched(model) as path:
-        return _WithStandby(path) if model.kind == SiteModel.Kind.OWN else Detector(path)
+        return _WithStandby(path) if model.kind == SiteModel.Kind.OWN else AdaptedDetector(path)
 
 
 class Follower:

@@ -16,6 +16,7 @@ from cameras.learning.models import Example, SiteModel
 from vision.adapting import comparing
 from vision.adapting.comparing import Comparison
 from vision.adapting.scenes import Scene
+from vision.adapting.second_opinion import AdaptedDetector
 from vision.detector import SHIPPED_HEADS, Detector
 from vision.errors import ModelError
 from vision.evaluation.clips import Clip
@@ -84,7 +85,7 @@ def _present(in_use: SiteModel | None, say: Say) -> dict[str, Detector]:
     if in_use:
         try:
             with fetched(in_use) as path:
-                present["In use"] = PluggedDetector(path) if in_use.kind == SiteModel.Kind.OWN else Detector(path)
+                present["In use"] = (PluggedDetector if in_use.kind == SiteModel.Kind.OWN else AdaptedDetector)(path)
         except ModelError as error:
             say(f"{error} It is left out of the check.")
     return present

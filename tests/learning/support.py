@@ -11,11 +11,14 @@ from onnx import TensorProto, helper, numpy_helper
 from alerts import lifecycle
 from alerts.models.incident import Outcome
 from cameras import sightings
+from cameras.learning import adopting, examples
 from cameras.learning.models import Example, SiteModel
 from cameras.models import Sighting
 from tests.support.home import change
 from vision import pictures
-from vision.persistence import Alert, Kind
+from vision.adapting.comparing import Row
+from vision.persistence import Alert
+from vision.spell import Kind
 from vision.types import Box, Person
 
 BOX = Box(0.3, 0.6, 0.7, 0.85)
@@ -72,3 +75,11 @@ def light_shy_detector(path):
         helper.make_node("Mul", ["light", "s"], ["scores"]),
     ]
     return save_graph(path, nodes, {"b": [[(0.25, 0.5, 0.75, 0.75)]], "s": [[(0, 0, 0, 1.5)]]}, ["boxes", "scores"])
+
+
+def adopted(path, kind="adapted"):
+    """As if it had passed the check, having learnt from every label there is."""
+    model = adopting.describe(kind, path, [Row("Falls", 1, [("Shipped", 1), ("New", 1)], False)], timezone.now())
+    taught = [example for example in examples.usable(timezone.now()) if example.label is not None]
+    adopting.adopt(model, path, SiteModel.objects.standing().first(), taught if kind == "adapted" else ())
+    return model

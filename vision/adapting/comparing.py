@@ -9,7 +9,7 @@ from vision.adapting.scenes import Scene
 from vision.errors import DataError
 from vision.evaluation.clips import Clip
 from vision.evaluation.scoring import score_clip
-from vision.pipeline import Eyes
+from vision.gaze import Eyes
 from vision.settings import Settings
 
 RENDERED = 120

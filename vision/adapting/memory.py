@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.backbone import Backbone
+from vision.patch_memory import PatchMemory
 from vision.types import Image
 
 _MAX_PICTURES = 600
@@ -17,11 +18,11 @@ class RememberingBackbone(Backbone):
         super().__init__()
         self._remembered: dict[tuple[tuple[int, ...], bytes], NDArray[np.float32]] = {}
 
-    def features(self, image: Image) -> NDArray[np.float32]:
+    def features(self, image: Image, memory: PatchMemory | None = None) -> NDArray[np.float32]:
         key = image.shape, hashlib.sha256(image.tobytes()).digest()
         if key in self._remembered:
             return self._remembered[key]
-        features = super().features(image)
-        if len(self._remembered) < _MAX_PICTURES:
-            self._remembered[key] = features
-        return features
+        if len(self._remembered) >= _MAX_PICTURES:
+            return super().features(image, memory)
+        self._remembered[key] = super().features(image)
+        return self._remembered[key]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vision import pictures
-from vision.render import casting, figure, poses
+from vision.render import casting, figure, hard_cases, poses
 from vision.render.canvas import Canvas
 from vision.render.geometry import Viewpoint, rotation, vector
 from vision.render.stills import still
@@ -15,7 +15,7 @@ from vision.training import lighting
 from vision.types import WHOLE, Box, Image, Person, Posture
 
 _RENDERED_PX = (320, 240)
-_CASTS = (casting.anyone, casting.slumped, casting.lying_across)
+_CASTS = (casting.anyone, casting.slumped, hard_cases.any_case)
 _SAME_PERSON_IOU = 0.2
 _FIGURE_PX = 320
 _SMALLEST_FIGURE = 0.22
@@ -49,8 +49,8 @@ def _rendered(seed: int, number: int) -> Scene:
 
     while True:
         made = still(rng, _RENDERED_PX, cluttered=rng.random() < 0.3, cast=cast)
-        down = [box for box, posture in made.figures if posture is Posture.ON_FLOOR]
-        if bool(down) == on_floor and all(posture is not None for _, posture in made.figures):
+        down = [someone.box for someone in made.figures if someone.posture is Posture.ON_FLOOR]
+        if bool(down) == on_floor and all(someone.posture is not None for someone in made.figures):
             return Scene(lighting.relight(rng, made.image), down[0] if down else WHOLE, on_floor)
 
 

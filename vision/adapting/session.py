@@ -7,12 +7,27 @@ from vision.adapting import comparing, lessons
 from vision.adapting.comparing import Comparison, Row
 from vision.adapting.memory import RememberingBackbone
 from vision.adapting.scenes import Scene
+from vision.adapting.second_opinion import SURE, AdaptedDetector
 from vision.detector import SHIPPED_HEADS, Detector
+from vision.errors import DataError
 from vision.evaluation.clips import Clip
 from vision.training import adapt
 
 _SHARES = (1.0, 0.7, 0.4)
 """How much of what was learnt to keep. Less is tried when more does worse."""
+
+
+def _teachable(scenes: Sequence[Scene], shipped: Detector, say: Callable[[str], None]) -> list[Scene]:
+    """What looks plainly like a fall may well have been one, and unlearning it would cost others."""
+    teachable = [scene for scene in scenes if scene.on_floor or scene.score(shipped.look(scene.image)) < SURE]
+    if len(teachable) < len(scenes):
+        say(
+            f"False alarms left out, as they look too much like real falls: {len(scenes) - len(teachable)}. "
+            "If nobody fell, move what causes them, or draw an ignore zone over it."
+        )
+    if not teachable:
+        raise DataError("There is nothing that can safely be learnt. The model in use has not changed.")
+    return teachable
 
 
 def run(
@@ -28,16 +43,17 @@ def run(
     # The shipped heads stay in the check, so that many small steps cannot add up to a worse model.
     present = {"Shipped": Detector(SHIPPED_HEADS, backbone)}
     if start != SHIPPED_HEADS:
-        present["In use"] = Detector(start, backbone)
+        present["In use"] = AdaptedDetector(start, backbone)
+    teachable = _teachable(taught, present["Shipped"], say)
     say("Measuring the present model.")
     comparison = Comparison(comparing.reference(taught, held_out, clips), present)
-    say(f"Learning. Pictures taught: {len(taught)}. Held out: {len(held_out)}.")
+    say(f"Learning. Pictures taught: {len(teachable)}. Held out: {len(held_out)}.")
     before = adapt.read(start)
-    after = adapt.fit(before, adapt.read(SHIPPED_HEADS), lessons.course(taught, backbone))
+    after = adapt.fit(before, adapt.read(SHIPPED_HEADS), lessons.course(teachable, backbone))
     for share in _SHARES:
         say(f"Checking the new model, with {share:.0%} of the change.")
         adapt.write(before, after, share, output)
-        rows = list(comparison.rows(Detector(output, backbone)))
+        rows = list(comparison.rows(AdaptedDetector(output, backbone)))
         if not any(row.is_worse for row in rows):
             break
     return rows

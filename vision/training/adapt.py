@@ -82,23 +82,31 @@ def _drift(outputs: Outputs, shipped: Outputs) -> Tensor:
     return (presence - was_present).square() + was_present * ((postures - were_postures).square().sum(dim=-1) + boxes)
 
 
-def _wrongness(outputs: Outputs, view: View) -> Tensor:
-    """A label speaks of one place, and only of the floor: a false alarm may be a coat, or someone in a chair."""
+def _loudest(outputs: Outputs, view: View) -> Tensor:
     scores = _floor_scores(outputs)
     there = scores[_patches(view.box, scores.shape, 0.6 if view.on_floor else 1.2)]
-    loudest = there.topk(min(_LOUDEST_PATCHES, len(there))).values
-    return -(loudest.clamp(max=_SURE) if view.on_floor else 1 - loudest.clamp(min=_QUIET)).log().mean()
+    return there.topk(min(_LOUDEST_PATCHES, len(there))).values
+
+
+def _wrongness(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
+    """A label speaks of one place, and only of the floor: a false alarm may be a coat, or someone in a chair."""
+    loudest = _loudest(outputs, view)
+    if not view.on_floor:
+        return -(1 - loudest.clamp(min=_QUIET)).log().mean()
+    # A drawn fall need only stay as plain as it was. Asking for more would bring new false alarms.
+    enough = float(_loudest(shipped, view).mean()) if view.is_drawn else _SURE
+    return -loudest.mean().clamp(max=enough).log()
 
 
 def _verdict_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
     # Another of the room's false alarms may be in the picture too, and must be free to change.
     held = ~_patches(view.box, shipped[0].shape, 1.2) & (_floor_scores(shipped) < _QUIET)
-    return _wrongness(outputs, view) + _HOLD_WEIGHT * (_drift(outputs, shipped) * held).mean()
+    return _wrongness(outputs, shipped, view) + _HOLD_WEIGHT * (_drift(outputs, shipped) * held).mean()
 
 
 def _unchanged_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
     """The label tips what little does change the right way."""
-    return _HOLD_WEIGHT * _drift(outputs, shipped).mean() + _DRAWN_LABEL_WEIGHT * _wrongness(outputs, view)
+    return _HOLD_WEIGHT * _drift(outputs, shipped).mean() + _DRAWN_LABEL_WEIGHT * _wrongness(outputs, shipped, view)
 
 
 def _endless(views: Sequence[View], shipped: nn.ModuleList, seed: int) -> Iterator[tuple[View, Outputs]]:
