@@ -18,6 +18,8 @@ if __name__ == "__main__":
         output = Path(sys.argv[1]) if sys.argv[1:] else Path(folder, "heads.onnx")
         rows = session.run(SHIPPED_HEADS, output, alarms[:4], [*alarms[4:], fallen])
     for row in rows:
-        print(row.name, *(f"{name} {right}/{row.total}" for name, right in row.right), "WORSE" * row.is_worse, sep=" | ")
+        print(
+            row.name, *(f"{name} {right}/{row.total}" for name, right in row.right), "WORSE" * row.is_worse, sep=" | "
+        )
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{time.process_time() - started_s:.0f} core-seconds, {peak_mb:.0f} MB at most")
