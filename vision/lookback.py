@@ -27,9 +27,7 @@ class Lookback:
 
     def keep(self, frame: Frame) -> None:
         if not self._kept or frame.time_s - self._kept[-1][0] >= _EVERY_S:
-            height, width = frame.image.shape[:2]
-            size = pictures.fitted_size(width, height, min(max(width, height), _SIDE_PX))
-            self._kept.append((frame.time_s, pictures.resize(frame.image, *size)))
+            self._kept.append((frame.time_s, frame.scaled(_SIDE_PX)))
 
     def follow(self, eyes: Eyes, trail: Sequence[Stance], now_s: float) -> list[Stance]:
         """The person in the kept frames: in each, whoever best fits the nearest stance already known."""

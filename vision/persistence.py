@@ -40,6 +40,8 @@ class Alert:
     alert_at_s: float
     box: Box
     explanation: str = ""
+    hold_s: float = 0.0
+    """The hold that applied."""
     id: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
@@ -187,7 +189,9 @@ class FloorWatch:
         spell.counted_at_s, spell.up_since_s, spell.seems_up = time_s, None, False
         if self.alert or spell.counter_s < spell.hold_s(settings) - 1e-6:
             return None
-        self.alert = Alert(spell.kind, spell.down_at_s, time_s, spell.box, spell.explain(time_s))
+        self.alert = Alert(
+            spell.kind, spell.down_at_s, time_s, spell.box, spell.explain(time_s), spell.hold_s(settings)
+        )
         return self.alert
 
     def _descended(self, stance: Stance) -> bool:

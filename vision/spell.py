@@ -13,7 +13,7 @@ _LANDED_S = 0.9
 _SETTLES_WITHIN_S = 1.2
 _STIRRED_BELOW_IOU = 0.75
 _DESCENT_LASTS_AT_MOST_S = 6.0
-_HARD_HOLD_SHARE = 2 / 3
+_HARD_FALL_SOONER_S = 1.0
 _TENDS_FOR_AT_MOST_S = 180.0
 
 
@@ -71,7 +71,8 @@ class Spell:
     def hold_s(self, settings: Settings) -> float:
         if self.kind is Kind.FOUND_ON_FLOOR or self.vanished:
             return settings.found_hold_s
-        return settings.fall_hold_s * (_HARD_HOLD_SHARE if self.is_hard and self.last.lies else 1)
+        sooner_s = min(_HARD_FALL_SOONER_S, settings.fall_hold_s / 3) if self.is_hard and self.last.lies else 0
+        return settings.fall_hold_s - sooner_s
 
     def see(self, stance: Stance) -> None:
         since_s, box = stance.time_s - self.down_at_s, stance.person.box

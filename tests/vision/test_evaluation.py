@@ -1,14 +1,19 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tests.support.people import down
+from tests.support import footage
+from tests.support.people import ScriptedEyes, down, scene
 from vision.analysis import Analysis
 from vision.errors import DataError
 from vision.evaluation import clips, metrics, report
 from vision.evaluation.clips import Clip, Expect
+from vision.evaluation.conditions import CONDITIONS
 from vision.evaluation.scoring import Outcome, summarise
-from vision.persistence import Alert, Kind
+from vision.persistence import Alert
+from vision.spell import Kind
+from vision.video import VideoFile
 
 
 def _outcome(expect, alert_at_s=None, scores=(), error="", **times):
@@ -20,6 +25,27 @@ def _outcome(expect, alert_at_s=None, scores=(), error="", **times):
 def test_wilsons_interval():
     assert metrics.Rate(8, 10).interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert metrics.Rate(0, 0).interval is None
+
+
+def test_false_alarms_an_hour_have_an_exact_interval():
+    assert metrics.HourlyRate(0, 2).interval == pytest.approx((0, 3.689 / 2), abs=1e-3)
+    assert metrics.HourlyRate(10, 1).interval == pytest.approx((4.795, 18.390), abs=1e-3)
+    summary = summarise("all", [_outcome("none", 6), _outcome("furniture"), _outcome("fall", 6)])
+    assert summary.false_alarms_per_hour == metrics.HourlyRate(1, 20 / 3600)
+
+
+def test_each_simulated_condition_changes_what_it_says(tmp_path):
+    path, eyes = footage.write(tmp_path / "a.mp4", [scene()] * 20), ScriptedEyes()
+    eyes.people, clip = [down()], Clip("a.mp4", path, "set", "room", Expect.FALL)
+    night, hidden, slow = (list(CONDITIONS[name](clip, eyes)(VideoFile(path))) for name in ("night", "hidden", "5fps"))
+    clean = slow[0].image
+    assert [frame.time_s for frame in slow] == pytest.approx(np.arange(10) / 5)
+    assert np.ptp(night[0].image, axis=2).max() == 0
+    assert night[0].image.mean() < clean.mean() / 2
+    assert not np.array_equal(night[0].image, night[1].image)
+    left, top, right, bottom = down().box.pixels(clean)
+    covered = (hidden[0].image != clean).any(axis=2)[top:bottom, left:right]
+    assert covered.mean() == pytest.approx(1 / 3, abs=0.03)
 
 
 def test_average_precision_and_ties():

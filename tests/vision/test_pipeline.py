@@ -31,8 +31,8 @@ class Room:
 
 
 @pytest.mark.parametrize("rate", [2, 10, 30])
-def test_a_fall_alerts_after_three_seconds_at_any_frame_rate(rate):
-    assert Room(rate=rate).show(2, standing()).show(10, down()).raised == [(Kind.FALL, 2, 5)]
+def test_a_hard_fall_alerts_after_two_seconds_at_any_frame_rate(rate):
+    assert Room(rate=rate).show(2, standing()).show(10, down()).raised == [(Kind.FALL, 2, 4)]
 
 
 def test_someone_already_down_alerts_after_six_seconds():
@@ -40,7 +40,7 @@ def test_someone_already_down_alerts_after_six_seconds():
 
 
 def test_hold_times_are_settings():
-    assert Room(Settings(fall_hold_s=8)).show(2, standing()).show(20, down()).raised == [(Kind.FALL, 2, 10)]
+    assert Room(Settings(fall_hold_s=8)).show(2, standing()).show(20, down()).raised == [(Kind.FALL, 2, 9)]
 
 
 def test_sensitivity_decides_a_doubtful_case():
@@ -52,8 +52,8 @@ def test_sensitivity_decides_a_doubtful_case():
 
 
 def test_a_stray_look_pauses_the_counter_and_does_not_reset_it():
-    room = Room().show(2, standing()).show(2, down()).show(0.5, standing()).show(5, down())
-    assert room.raised == [(Kind.FALL, 2, 5.5)]
+    room = Room().show(2, standing()).show(1.5, down()).show(0.5, standing()).show(5, down())
+    assert room.raised == [(Kind.FALL, 2, 4.5)]
 
 
 def test_getting_up_before_the_hold_raises_nothing():
@@ -66,11 +66,11 @@ def test_a_posture_that_changes_without_movement_is_not_a_descent():
 
 
 def test_someone_hidden_after_landing_still_alerts():
-    assert Room().show(2, standing()).show(1.5, down()).show(10).raised == [(Kind.FALL, 2, 5)]
+    assert Room().show(2, standing()).show(1.5, down()).show(10).raised == [(Kind.FALL, 2, 4)]
 
 
 def test_a_fall_that_breaks_the_track_is_still_a_fall():
-    assert Room().show(2, standing(0.1)).show(10, down(0.8)).raised == [(Kind.FALL, 2, 5)]
+    assert Room().show(2, standing(0.1)).show(10, down(0.8)).raised == [(Kind.FALL, 2, 4)]
 
 
 def test_an_alert_outlives_a_lost_track():
@@ -91,7 +91,7 @@ def test_a_helper_standing_by_is_not_the_fallen_person_getting_up():
 
 def test_a_second_person_falling_raises_a_second_alert():
     room = Room().show(2, standing(), standing(0.8)).show(5, down(), standing(0.8)).show(5, down(), down(0.8))
-    assert room.raised == [(Kind.FALL, 2, 5), (Kind.FALL, 7, 10)]
+    assert room.raised == [(Kind.FALL, 2, 4), (Kind.FALL, 7, 9)]
 
 
 def test_one_body_seen_as_two_halves_raises_one_alert():
@@ -115,6 +115,11 @@ def test_a_still_room_is_rechecked_every_five_seconds_and_a_busy_one_twice_a_sec
     assert Room().show(60, standing()).eyes.looks == 120
 
 
+def test_only_movement_or_the_recheck_costs_a_look_while_the_counter_runs():
+    room = Room().show(7, down(), moving=False)
+    assert (len(room.alerts), room.eyes.looks) == (1, 2)
+
+
 def test_sensor_noise_and_exposure_drift_are_not_motion():
     eyes, rng = ScriptedEyes(), np.random.default_rng(0)
     pipeline, image = Pipeline(eyes), scene(size=(360, 640))
@@ -134,7 +139,7 @@ def test_alerts_alternate_with_recoveries_and_never_come_early(script):
     room = Room(rate=2)
     for seconds, state in script:
         room.show(seconds, *{"up": [standing()], "down": [down()], "hidden": []}[state])
-    assert all(alert.alert_at_s - alert.down_at_s >= 3 for alert in room.alerts)
+    assert all(alert.alert_at_s - alert.down_at_s >= 2 for alert in room.alerts)
     assert {recovery.alert_id for recovery in room.recoveries} <= {alert.id for alert in room.alerts}
     assert len(room.alerts) <= len(room.recoveries) + 1
     if not any(state == "down" for _, state in script):
@@ -176,11 +181,11 @@ def test_a_closed_incident_does_not_silence_a_later_fall_by_someone_barely_seen(
 @pytest.mark.parametrize("hold_s", [7, 20])
 def test_a_long_hold_also_runs_on_out_of_sight(hold_s):
     room = Room(Settings(fall_hold_s=hold_s)).show(2, standing()).show(1.5, down()).show(30, moving=False)
-    assert room.raised == [(Kind.FALL, 2, 2 + hold_s)]
+    assert room.raised == [(Kind.FALL, 2, 1 + hold_s)]
 
 
 def test_a_stray_look_before_being_hidden_does_not_cancel_the_fall():
-    assert Room().show(2, standing()).show(2.5, down()).show(0.5, person(Posture.SEATED, down().box)).show(5).alerts
+    assert Room().show(2, standing()).show(1.5, down()).show(0.5, person(Posture.SEATED, down().box)).show(5).alerts
 
 
 def test_stray_looks_far_apart_do_not_add_up():

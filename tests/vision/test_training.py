@@ -9,6 +9,7 @@ from tests.support.people import scene
 from tests.support.server import COMMAND
 from vision import model_store
 from vision.detector import Detector, decode
+from vision.keypoints import KeypointFinder
 from vision.training import framing, targets
 from vision.training.labels import ANY, ON_FLOOR, Label, View
 from vision.types import Box, Posture
@@ -42,9 +43,9 @@ def test_a_sliver_of_someone_teaches_no_posture():
 @pytest.mark.timeout(900)
 def test_training_repeats_itself_for_a_seed_and_gives_heads_that_load(tmp_path, monkeypatch):
     source, data = needs.research("train"), tmp_path / "data"
-    wanted = {"fallen-photos/images": 8, "coco/images": 10, "sports-poses/images": 12, "people/sitting": 6}
+    wanted = {"fallen-photos/images": 8, "coco/images": 10, "sports-poses/images": 24, "people/sitting": 6}
     for folder, count in (
-        wanted | {"nobody/bedroom": 4, "nobody/pets": 1, "generated-bedrooms/ends-on-bed": 1}
+        wanted | {"nobody/bedroom": 8, "nobody/pets": 1, "generated-bedrooms/ends-on-bed": 1}
     ).items():
         (data / folder).mkdir(parents=True)
         for path in sorted((source / folder).iterdir())[-count:]:
@@ -60,4 +61,7 @@ def test_training_repeats_itself_for_a_seed_and_gives_heads_that_load(tmp_path, 
         options = ["--scale", "0.001", "--epochs", "4", "--heads", "1", "--output", tmp_path / name]
         subprocess.run([COMMAND, "train", data, *options], check=True)
         shutil.rmtree(cache / "features")
+    options = ["--keypoints", "--scale", "0.001", "--epochs", "12", "--output", tmp_path / "keypoints"]
+    assert b"PCK" in subprocess.run([COMMAND, "train", data, *options], check=True, stdout=subprocess.PIPE).stdout
+    KeypointFinder(tmp_path / "keypoints")
     assert Detector(tmp_path / "first").version == Detector(tmp_path / "again").version

@@ -6,6 +6,7 @@ import pytest
 from tests.support.people import down, standing
 from vision import zones
 from vision.privacy import Mode, Privacy
+from vision.skeleton import Skeleton
 from vision.types import Box, Person, Posture
 from vision.zones import Zone, ZoneKind
 
@@ -44,6 +45,17 @@ def test_figure_only_does_not_depend_on_the_cameras_pixels():
     first, second = (Privacy(Mode.FIGURE).render(_noise(seed), [down()]) for seed in (1, 2))
     assert np.array_equal(first, second)
     assert not np.array_equal(first, Privacy(Mode.FIGURE).render(_noise(1), []))
+
+
+def test_figure_only_draws_the_skeleton_and_falls_back_to_a_symbol():
+    joints = [(0.5, 0.1)] * 5 + [(x, y) for y in (0.2, 0.3, 0.4, 0.5, 0.7, 0.9) for x in (0.45, 0.55)]
+    whole, legless, trunkless = (
+        Privacy(Mode.FIGURE).render(_noise(1), [replace(standing(0.5), skeleton=Skeleton(tuple(points), 0))])
+        for points in (joints, joints[:13] + [None] * 4, [None] * 17)
+    )
+    knee = round(0.7 * whole.shape[0]), round(0.55 * whole.shape[1])
+    assert tuple(whole[knee]) != tuple(legless[knee]) == tuple(whole[0, 0])
+    assert np.array_equal(trunkless, Privacy(Mode.FIGURE).render(_noise(1), [standing(0.5)]))
 
 
 def test_blurring_removes_the_detail():
