@@ -38,7 +38,7 @@ def _page(source: Source, page: pages.Page, owner: str = "") -> Iterator[Reading
         # These two load NumPy.
         from risk.feeds import accelerometer, actigraph
 
-        return (accelerometer if recording.is_raw else actigraph).read(source, recording)
+        return accelerometer.read(source, recording) if recording.is_raw else actigraph.read(source, recording)
     if any(withings.is_header(cells) for _, cells in islice(page.rows(), 30)):
         return withings.read(source, page)
     return tables.read(source, page, owner)
@@ -63,7 +63,9 @@ def _flat_rows(source: Source) -> pages.Rows:
     """Records such as Garmin's, as the rows of a table."""
     header: list[str] = []
     for number, record in enumerate(records(source.file), 1):
-        if (keys := sorted(record.fields)) != header and any(keys):
+        if len(keys := sorted(filter(headings.meaning, record.fields))) < 2:
+            continue
+        if keys != header:
             header = keys
             yield number, header
         if any(cells := [text_at(record.fields, key) for key in keys]):
@@ -83,7 +85,7 @@ def _json(source: Source) -> Iterator[Reading]:
         if any(map(is_theirs, opening)):
             return reader(source, chain(opening, rest))
     page = pages.Page("", lambda: _flat_rows(source))
-    if not any(headings.meaning(key) for record in opening for key in record.fields):
+    if sum(1 for record in opening for key in record.fields if headings.meaning(key)) <= len(opening):
         raise NoReadingsError("The JSON is not FHIR, Fitbit or Google Fit, and its records lack a date and a reading.")
     return tables.read(source, page, noun="Record")
 

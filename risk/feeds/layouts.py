@@ -122,7 +122,7 @@ def _titles(cells: list[str]) -> dict[Role, str]:
     filled = [cell for cell in cells[:_MAX_COLUMNS] if cell]
     found = {}
     for cell, following in zip_longest(filled, filled[1:], fillvalue=""):
-        if (title := _TITLE.fullmatch(cell)) and (":" in cell or len(filled) == 2):
+        if (title := _TITLE.fullmatch(cell[:200])) and (":" in cell or len(filled) == 2):
             text = title["text"] or ("" if meaning(following) or ":" in following[-1:] else following)
             if text and bool(title["day"]) == bool(_DAY_HEADING.match(text[:60])):
                 found[Role.DATE if title["day"] else Role.PERSON] = text
@@ -163,7 +163,7 @@ class Tables:
         self._above, self._above_is_header = [], False
         first = next(filter(None, cells))
         # Within a table, “Resident: dizzy” further along a row is a note.
-        if (not self._layout or _TITLE.fullmatch(first)) and (titles := _titles(cells)):
+        if (not self._layout or _TITLE.fullmatch(first[:200])) and (titles := _titles(cells)):
             self.titles |= titles
             return True
         if _has_figures(cells):

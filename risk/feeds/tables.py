@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, timedelta, tzinfo
+from functools import cache, partial
 
 from risk.feeds import cells as cell_values
 from risk.feeds import headings
@@ -46,11 +47,10 @@ def _tidy_name(text: str) -> str:
 
 
 class _Table:
-    def __init__(self, source: Source, page: Page, layout: Layout, noun: str) -> None:
+    def __init__(self, source: Source, layout: Layout, clock: times.Clock, noun: str) -> None:
         if layout.clash:
             raise FeedError(layout.clash)
-        self.source, self.layout, self._noun = source, layout, noun
-        self._clock = source.clock(lambda: _date_cells(source, page), layout.stated_order)
+        self.source, self.layout, self._clock, self._noun = source, layout, clock, noun
         self._width = len(layout.header)
         self._is_named = bool({Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME} & layout.roles.keys())
         self._kind_in_name = headings.kind_in_name(source.stem)
@@ -168,9 +168,11 @@ def _by_span(values: dict[Kind, float], average: bool, has_time: bool) -> Iterat
 def read(source: Source, page: Page, owner: str = "", noun: str = "Row") -> Iterator[Reading]:
     """`owner` is whom the page is about, if its rows and titles name nobody."""
     tables, table = _tables(source), None
+    # Shared by the page's tables, since settling the date order takes a pass over all of it.
+    clock = cache(partial(source.clock, lambda: _date_cells(source, page)))
     for layout, number, cells in tables.data(page.rows()):
         if table is None or table.layout.header != layout.header:
-            table = _Table(source, page, layout, noun)
+            table = _Table(source, layout, clock(layout.stated_order), noun)
         yield from table.readings(number, cells, tables.titles, owner)
     if tables.passed_over:
         source.report.skipped["rows under a later header that has no column of readings"] += tables.passed_over

@@ -60,8 +60,8 @@ class Kind(StrEnum):
         """Why the value cannot be true, if it cannot."""
         if self.lowest <= value <= self.highest:
             return None
-        unit = "" if self is Kind.STEPS else f" {self.unit}"
-        return f"{value:g} is not possible for {self.label} ({self.lowest:,g} to {self.highest:,g}{unit})."
+        suffix = "" if self is Kind.STEPS else f" {self.unit}"
+        return f"{value:g} is not possible for {self.label} ({self.lowest:,g} to {self.highest:,g}{suffix})."
 
 
 class Span(StrEnum):
