@@ -1,6 +1,7 @@
 """Carries what watchers see to the database, however long that is away. Events have UUIDs, so repeats do no harm."""
 
 import asyncio
+import time
 import uuid
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -58,11 +59,12 @@ class SpoolingReporter:
         self.waiting = 0
 
     def alert(self, seen: sightings.Seen, orders: Orders) -> None:
-        self._send(seen, spawn(asyncio.to_thread(lambda: self._spool.put(_made_private(seen, orders)))))
+        at_ns = time.time_ns()  # Now, since getting up must be replayed after it, whichever is written first.
+        self._send(seen, spawn(asyncio.to_thread(lambda: self._spool.put(_made_private(seen, orders), at_ns))))
 
     def recovery(self, alert_id: uuid.UUID, up_at: datetime) -> None:
         event = GotUp(alert_id, up_at)
-        self._send(event, spawn(asyncio.to_thread(self._spool.put, event)))
+        self._send(event, spawn(asyncio.to_thread(self._spool.put, event, time.time_ns())))
 
     def replay(self) -> None:
         """What the last run left."""

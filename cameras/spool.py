@@ -3,7 +3,6 @@
 import logging
 import os
 import pickle
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,9 +16,9 @@ class Spool:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def put(self, event: object) -> Path | None:
+    def put(self, event: object, at_ns: int) -> Path | None:
         """With a full disk the event lives in memory alone."""
-        draft = self._folder / f"{time.time_ns():020}-{id(event):x}.draft"
+        draft = self._folder / f"{at_ns:020}-{id(event):x}.draft"
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with draft.open("wb") as file:

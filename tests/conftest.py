@@ -23,6 +23,20 @@ hypothesis_settings.load_profile("seeded")
 app.conf.task_always_eager = True
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "database: uses the database from the test's own process")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+    yield
+    # The longest test starts first, so that no worker is left running it alone at the end.
+    items.sort(key=lambda item: item.path.name != "test_outages.py")
+
+
 @pytest.fixture
 def home(db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "media"

@@ -1,5 +1,9 @@
 """Runs beside a real server, on its database. Called through Server.do."""
 
+import random
+import threading
+import time
+
 from django.apps import apps
 from django.conf import settings
 from django.db import connection
@@ -8,8 +12,11 @@ from django.utils import timezone
 
 from alerts import lifecycle, outbox
 from alerts.models.incident import Kind
+from cameras import leases
+from cameras.models import Camera
+from residents import secrets
 from residents.models import Room, User
-from tests.support import home
+from tests.support import big_home, home
 
 # This process has no worker. The server's sweep finds what it writes.
 outbox.dispatch = lambda now: None
@@ -17,6 +24,30 @@ outbox.dispatch = lambda now: None
 
 def build_home():
     return {name: row.pk for name, row in vars(home.build()).items()}
+
+
+def build_big_home(residents, incidents, staff, *, with_cameras):
+    ids = big_home.grow(residents, incidents, staff)
+    if with_cameras:
+        threading.Thread(target=_report_for_all_cameras, daemon=True).start()
+    else:
+        Camera.objects.all().delete()
+    hall = Room.objects.create(name="Hall", kind=Room.Kind.COMMON)
+    bell = Camera.objects.create(room=hall, kind="browser", token_digest=secrets.digest(home.TOKEN))
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "SELECT 1")  # As autovacuum soon would.
+    return ids | {"pages": big_home.pages(ids), "camera": bell.pk, "token": home.TOKEN}
+
+
+def _report_for_all_cameras():
+    ids = list(Camera.objects.values_list("pk", flat=True))
+    while True:
+        now = timezone.now()
+        leases.renew(leases.Identity("sample", "http://127.0.0.1:9", 1), now)
+        Camera.objects.update(status="watching", reported_at=now)
+        for activity in ("seated", "upright"):
+            Camera.objects.filter(pk__in=random.sample(ids, len(ids) // 40)).update(activity=activity)
+        time.sleep(2)
 
 
 def camera_token():
@@ -33,11 +64,11 @@ def sign_in(username):
     return {settings.SESSION_COOKIE_NAME: client.session.session_key, settings.CSRF_COOKIE_NAME: "t" * 32}
 
 
-def rows(model, *fields, **filters):
+def rows(model, /, *fields, **filters):
     return list(apps.get_model(model).objects.filter(**filters).values(*fields))
 
 
-def create(model, **fields):
+def create(model, /, **fields):
     return apps.get_model(model).objects.create(**fields).pk
 
 
@@ -45,7 +76,7 @@ def update(model, filters, **fields):
     return apps.get_model(model).objects.filter(**filters).update(**fields)
 
 
-def delete(model, **filters):
+def delete(model, /, **filters):
     return apps.get_model(model).objects.filter(**filters).delete()[0]
 
 

@@ -62,16 +62,14 @@ class Cluster(Server):
         environment = os.environ | self.environment | environment
         return subprocess.run([COMMAND, *arguments], env=environment, capture_output=True, text=True, timeout=180)
 
-    def start(self):
+    def start(self, *, healthy=True):
         self.migration = self.command("migrate")
         assert self.migration.returncode == 0, self.migration.stderr
         for role in [role.launch() for role in self.roles.values()]:
             role.wait()
-        self.wait_until_healthy()
+        if healthy:
+            wait_for(lambda: requests.get(f"{self.url}/healthz", timeout=20).ok, 60, every_s=0.5)
         return self
-
-    def wait_until_healthy(self):
-        wait_for(lambda: requests.get(f"{self.url}/healthz", timeout=20).ok, 60, every_s=0.5)
 
     def stop(self):
         super().stop()

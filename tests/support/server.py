@@ -30,7 +30,7 @@ def _attach(environment):
     settings.PASSWORD_HASHERS = ["tests.support.server.QuickHasher"]
 
 
-def _call(name, *args, **kwargs):
+def _call(name, /, *args, **kwargs):
     from django.db import connection
 
     from tests.support import backstage
@@ -98,9 +98,9 @@ class Server:
         if self.process:
             self.kill()
 
-    def do(self, name, *args, **kwargs):
+    def do(self, name, /, *args, **kwargs):
         """Runs a function of backstage.py on this server's database."""
-        return self._backstage.submit(_call, name, *args, **kwargs).result(60)
+        return self._backstage.submit(_call, name, *args, **kwargs).result(280)
 
     def session(self, username):
         session = requests.Session()

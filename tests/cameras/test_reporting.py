@@ -1,0 +1,110 @@
+import asyncio
+import threading
+from dataclasses import replace
+
+import pytest
+from django.db import OperationalError, connections
+from django.utils import timezone
+
+from alerts.models import Incident
+from cameras import orders, reporting, sightings
+from cameras.models import Camera
+from cameras.spool import Spool
+from residents.models import Site
+from tests.support.home import change
+from tests.support.people import down, scene
+from vision.persistence import Alert
+from vision.spell import Kind
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def _seen(camera):
+    return sightings.Seen(camera.pk, Alert(Kind.FALL, 0, 3, down().box), timezone.now(), scene(), [down()], "v", set())
+
+
+async def _until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
+def _spool_and_die(folder, camera, monkeypatch):
+    """A fall and its recovery, seen while the database is away by a process that then ends."""
+    seen, current = _seen(camera), orders.for_camera(camera, Site.get(), timezone.now())
+
+    def away(_):
+        raise OperationalError
+
+    async def run():
+        reporter = reporting.SpoolingReporter(Spool(folder))
+        reporter.alert(seen, current)
+        reporter.recovery(seen.alert.id, timezone.now())
+        await _until(lambda: len(list(folder.glob("*.event"))) == 2)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(reporting, "store", away)
+        asyncio.run(run())
+    return seen
+
+
+async def _replay(folder):
+    reporter = reporting.SpoolingReporter(Spool(folder))
+    reporter.replay()
+    await _until(lambda: not list(folder.glob("*.event")))
+
+
+def test_spooled_events_outlast_the_process_and_count_once_however_often_replayed(home, tmp_path, monkeypatch):
+    seen = _spool_and_die(tmp_path, home.camera, monkeypatch)
+    files = {path: path.read_bytes() for path in tmp_path.glob("*.event")}
+    for _ in range(2):
+        for path, content in {**files, tmp_path / "0.event": b"cut short"}.items():
+            path.write_bytes(content)
+        asyncio.run(_replay(tmp_path))
+    incident = Incident.objects.get()
+    assert (incident.down_at, incident.calling, bool(incident.up_at)) == (seen.down_at, True, True)
+    assert (tmp_path / "0.unreadable").exists()
+
+
+def test_the_spool_holds_no_picture_without_consent(home, tmp_path, monkeypatch):
+    change(home.resident, consent_stills=False)
+    _spool_and_die(tmp_path, home.camera, monkeypatch)
+    (_, spooled), _ = Spool(tmp_path).left_over()
+    assert not spooled.image.any()
+
+
+def test_an_alert_is_stored_even_if_the_spool_cannot_be_written(home, tmp_path):
+    (tmp_path / "spool").write_text("A file where the folder should be")
+    current = orders.for_camera(home.camera, Site.get(), timezone.now())
+
+    async def run():
+        reporter = reporting.SpoolingReporter(Spool(tmp_path / "spool"))
+        reporter.alert(_seen(home.camera), current)
+        await _until(lambda: not reporter.waiting)
+
+    asyncio.run(run())
+    assert Incident.objects.count() == 1
+
+
+def test_cameras_on_different_nodes_that_report_one_fall_at_once_raise_one_incident(home):
+    cameras = [home.camera, *(Camera.objects.create(room=home.room, kind="ip") for _ in range(3))]
+    together = threading.Barrier(len(cameras))
+
+    def report(camera):
+        together.wait()
+        reporting.store(_seen(camera))
+        connections.close_all()
+
+    threads = [threading.Thread(target=report, args=(camera,)) for camera in cameras]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert Incident.objects.get().sightings.count() == 4
+
+
+def test_a_dead_nodes_late_report_joins_the_incident_that_its_successor_raised(home):
+    late, found = _seen(home.camera), _seen(home.camera)
+    reporting.store(replace(found, alert=replace(found.alert, kind=Kind.FOUND_ON_FLOOR)))
+    reporting.store(late)
+    assert Incident.objects.get().sightings.count() == 2

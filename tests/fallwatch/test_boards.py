@@ -1,0 +1,112 @@
+"""One reading of the home serves every board, so these check that it shows each viewer exactly their own."""
+
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from alerts import duty, lifecycle
+from alerts.lifecycle import Actor
+from alerts.models import Incident
+from alerts.models.incident import Outcome
+from cameras import leases
+from fallwatch.portal import regions, viewers
+from fallwatch.portal.hub import Screen
+from residents.models import User
+from risk.models import Score
+from tests.support import big_home
+from tests.support import home as sample_home
+from tests.support.alerting import fall
+from tests.support.home import change
+
+
+def _boards(now=None):
+    reading, people = regions.Reading(now or timezone.now()), viewers.load(User.objects.carers().values("pk"))
+    return {viewer.user.username: reading.regions(viewer, "board") for viewer in people.values()}
+
+
+def test_sharing_a_reading_shows_nobody_more_or_less_than_reading_alone(home):
+    now = timezone.now()
+    visitor = sample_home.user("visitor", "staff", wings=home.other_carer.wings.all())
+    incident, done = fall(home.room, now), fall(home.room, now)
+    for each in (incident, done):
+        each.called.add(visitor)
+    lifecycle.close(done.pk, Actor.of(home.carer), Outcome.FALL, now, even_if_down=True)
+    drill = duty.start_drill(home.colleague, now)
+    change(incident, help_asked_by=home.carer)
+    shared = _boards(now)
+    for viewer in viewers.load(User.objects.carers().values("pk")).values():
+        own = shared[viewer.user.username]
+        assert own == regions.Reading(now, only_for=viewer.user).regions(viewer, "board")
+        to_finish = Incident.objects.visible_to(viewer.user).awaiting_record().exists()
+        assert ("1 fall record to finish" in own["rooms"]["summary"]) == to_finish
+
+    def who_sees(words):
+        return {name for name, board in shared.items() if words in board["alerts"]}
+
+    assert who_sees(str(incident.pk)) == {"admin", "carer", "colleague", "visitor"}
+    assert (who_sees(str(drill.pk)), who_sees("Calling others to help you")) == ({"colleague"}, {"carer"})
+    assert f"room-{home.room.pk}" not in shared["visitor"]["rooms"]
+
+
+@pytest.mark.parametrize(
+    ("row", "fields", "words"),
+    [
+        ("room", {"name": "Rose Room"}, "Rose Room"),
+        ("room", {"snoozed_until": timezone.now() + timedelta(days=1), "snoozed_by": "Sam"}, "by Sam"),
+        ("resident", {"name": "Sample Yew"}, "Sample Yew"),
+        ("resident", {"consent_monitoring": False}, "no consent"),
+        ("resident", {"room": None}, "No resident"),
+        ("camera", {"activity": "seated"}, "Sitting"),
+        ("camera", {"status": "dark"}, "too dark"),
+        ("camera", {"battery_percent": 5}, "Battery 5%"),
+        ("camera", {"has_moved": True}, "Moved"),
+    ],
+)
+def test_a_change_reaches_the_board_as_that_one_tile(home, row, fields, words):
+    now, tile = timezone.now(), f"room-{home.room.pk}"
+    change(home.camera, status="watching", reported_at=now)
+    screen = Screen(home.carer, "", "board", None)
+    assert words not in screen.message(_boards(now)["carer"])["regions"]["rooms"]
+    change(getattr(home, row), **fields)
+    message = screen.message(_boards(now)["carer"])
+    assert (message["regions"], message["children"].keys() - {"summary"}) == ({}, {tile})
+    assert words in message["children"][tile]
+
+
+def test_a_tile_follows_the_score_and_turns_bad_through_time_alone(home):
+    now, tile = timezone.now(), f"room-{home.room.pk}"
+    change(home.camera, status="watching", reported_at=now)
+    assert "tile good" in _boards(now)["carer"]["rooms"][tile]
+    Score.objects.create(
+        resident=home.resident, day=now.date(), value=80, headline="Dizzy spells", reasons=[], inputs={}
+    )
+    assert "Dizzy spells" in _boards(now)["carer"]["rooms"][tile]
+    assert "tile bad" in _boards(now + timedelta(seconds=9))["carer"]["rooms"][tile]
+
+
+def test_only_administrators_are_told_of_overload(home):
+    leases.renew(leases.Identity("serve", "", 2), timezone.now(), notice="This computer is overloaded.")
+    assert {name for name, board in _boards().items() if "overloaded" in board["banners"]} == {"admin"}
+
+
+def test_pages_take_as_many_queries_in_a_large_home_as_in_a_small_one(home, client_of):
+    ids = big_home.grow(residents=3, incidents=120, staff=2)
+    home.carer.wings.add(ids["wing"])
+    clients = [client_of(home.admin), client_of(home.carer)]
+
+    def queries():
+        fall(home.room, timezone.now())
+        counts = []
+        for client, path in ((client, path) for client in clients for path in big_home.pages(ids)):
+            client.get(path)
+            with CaptureQueriesContext(connection) as captured:
+                assert client.get(path).status_code == 200
+            counts.append((path, len(captured)))
+        return counts
+
+    small = queries()
+    home.carer.wings.add(big_home.grow(residents=40, incidents=600, staff=10)["wing"])
+    assert queries() == small

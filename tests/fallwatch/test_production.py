@@ -1,0 +1,103 @@
+"""The settings, logs and failures of an installation with many nodes, short of starting one."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+from django.core.cache import cache
+from django.core.exceptions import ImproperlyConfigured
+from django.test import Client, RequestFactory
+from django.utils import timezone
+
+from alerts import outbox, tasks
+from alerts.models import Delivery, Incident
+from cameras import remote
+from fallwatch import logs, services
+from tests.support.alerting import contact, fall
+from tests.support.home import TOKEN
+from tests.support.needs import free_port
+from tests.support.server import COMMAND
+
+
+@pytest.mark.parametrize("mode", [{"FALLWATCH_LAN": "1"}, {"FALLWATCH_URL": "https://oaks.example.org"}])
+def test_the_deployment_check_is_clean(mode):
+    command = [sys.executable, "-m", "django", "check", "--deploy", "--fail-level=WARNING"]
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "fallwatch.settings"} | mode
+    checked = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (checked.returncode, checked.stderr) == (0, "")
+
+
+def test_only_a_known_proxy_can_vouch_for_https(db, settings):
+    settings.SECURE_SSL_REDIRECT, settings.SECURE_PROXY_SSL_HEADER = True, ("HTTP_X_FORWARDED_PROTO", "https")
+    claim = {"X-Forwarded-Proto": "https"}
+    assert Client(REMOTE_ADDR="192.0.2.5").get("/login/", headers=claim).status_code == 301
+    page = Client().get("/login/", headers=claim)
+    assert (page.status_code, "unsafe" in page["Content-Security-Policy"]) == (200, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["worker"], "Set DATABASE_URL and REDIS_URL"),
+        (["web", "--host", "192.0.2.1"], "set FALLWATCH_URL"),
+        (["cameras", "--name", "../a"], "letters, digits"),
+    ],
+)
+def test_a_role_says_what_it_lacks(arguments, advice):
+    assert advice in subprocess.run([COMMAND, *arguments], capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("url", ["mysql://a:hunter2@127.0.0.1/b", "postgresql://a:hunter2/#@127.0.0.1/b"])
+def test_a_bad_database_address_is_explained_without_its_password(url, tmp_path):
+    with pytest.raises(ImproperlyConfigured, match="must look like") as raised:
+        services.database(url, tmp_path)
+    assert "hunter2" not in str(raised.value)
+
+
+def test_structured_logs_leave_out_what_exceptions_and_libraries_quote():
+    name = "Sample Alder"
+    try:
+        raise ValueError(f"Key (name)=({name}) already exists")
+    except ValueError:
+        failure = sys.exc_info()
+    records = [
+        logging.LogRecord("cameras.node", logging.ERROR, "a.py", 1, "Camera %s failed", (7,), failure),
+        logging.LogRecord("celery.app.trace", logging.ERROR, "a.py", 1, "Task raised %s", (name,), failure),
+        logging.makeLogRecord({"name": "twisted", "msg": f"Lost {name}", "data": {"args": name}}),
+    ]
+    lines = [logs.Structured().format(record) for record in records]
+    assert name not in "".join(lines)
+    first = json.loads(lines[0])
+    assert (first["message"], first["error"], len(first["stack"])) == ("Camera 7 failed", "ValueError", 1)
+
+
+def test_help_can_be_called_while_redis_is_away(home, client, settings):
+    settings.CACHES = {"default": services.cache(f"redis://127.0.0.1:{free_port()}")}
+    device = {"headers": {"Authorization": f"Bearer {TOKEN}"}}
+    for _ in range(2):
+        assert client.post(f"/device/{home.camera.pk}/press", {"button": "help"}, **device).status_code == 204
+    assert client.post(f"/device/{home.camera.pk}/state", **device).json()["incident"]
+    assert (Incident.objects.get().kind, cache.get("anything", "nothing")) == ("help", "nothing")
+
+
+def test_a_task_that_lay_in_the_queue_until_it_was_replaced_sends_nothing(home, http, send_due):
+    contact(None, address=http.url)
+    now = timezone.now()
+    fall(home.room, now)
+    for seconds in (0, 11):
+        outbox.dispatch(now + timedelta(seconds=seconds))
+    delivery = Delivery.objects.get()
+    tasks.deliver(str(delivery.pk), 1)
+    assert not http.received
+    for _ in range(2):
+        tasks.deliver(str(delivery.pk), 2)
+    assert len(http.received) == 1
+
+
+def test_a_camera_node_answers_only_those_with_the_key():
+    request = RequestFactory().post("/", json.dumps(["still", ["x"], {}]), "application/json")
+    assert remote.answer(request).status_code == 403
