@@ -95,6 +95,7 @@ def test_only_administrators_are_told_of_overload(home):
 def test_pages_take_as_many_queries_in_a_large_home_as_in_a_small_one(home, client_of):
     ids = big_home.grow(residents=3, incidents=120, staff=2)
     home.carer.wings.add(ids["wing"])
+    change(fall(home.room), outcome="fall", closed_at=timezone.now())  # An empty list would save a query.
     clients = [client_of(home.admin), client_of(home.carer)]
 
     def queries():
