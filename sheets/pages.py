@@ -125,7 +125,7 @@ def workbook_pages(file: IO[bytes]) -> list[Page]:
     with workbook(file) as book:
         for tab in book.worksheets:
             # Some programs write a wrong size, which would cut the table short.
-            tab.reset_dimensions()  # type: ignore[attr-defined]
+            tab.reset_dimensions()
             rows = []
             for number, values in enumerate(tab.iter_rows(values_only=True), 1):
                 cells_seen += 1 + min(len(values), _MAX_COLUMNS) + len(values) // 50
