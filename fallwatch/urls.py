@@ -4,6 +4,7 @@ from fallwatch.portal.consumers import LiveConsumer, RefuseConsumer
 
 urlpatterns = [
     path("", include("fallwatch.portal.urls")),
+    path("", include("risk.urls")),
     path("", include("cameras.learning.urls")),
     path("", include("cameras.urls")),
     path("", include("alerts.urls")),

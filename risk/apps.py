@@ -1,5 +1,19 @@
+from typing import Any
+
 from django.apps import AppConfig
+
+from cameras.signals import looked
+
+
+def _on_look(**arguments: Any) -> None:
+    # Imported here, so that only a process with cameras pays for what they load.
+    from risk.watching import recorder
+
+    recorder.on_look(**arguments)
 
 
 class RiskConfig(AppConfig):
     name = "risk"
+
+    def ready(self) -> None:
+        looked.connect(_on_look)

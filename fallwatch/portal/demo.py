@@ -1,6 +1,7 @@
 """A sample home whose cameras are rendered clips. They go through the real detector."""
 
 import tempfile
+from datetime import timedelta
 from pathlib import Path
 
 from django.core.files import File
@@ -11,6 +12,7 @@ from tqdm import tqdm
 from cameras.models import Camera
 from residents.forms.residents import CONSENT
 from residents.models import Resident, Room, Site, User
+from risk import samples
 from vision.render import stories
 
 ADMIN = "sample-admin"
@@ -22,6 +24,7 @@ def _add_room(number: int, script: str, seed: int) -> None:
     Resident.objects.create(
         name=f"Sample Resident {'ABCD'[number - 1]}",
         room=room,
+        admitted_on=timezone.localdate() - timedelta(days=samples.DAYS),
         anticoagulants=script == "falling",
         consent_recorded_at=timezone.now(),
         **{
@@ -50,3 +53,4 @@ def furnish() -> None:
     for number, (script, seed) in enumerate(tqdm(_ROOMS, "Drawing the sample home", unit="room"), 1):
         _add_room(number, script, seed)
     admin.family.set(Resident.objects.filter(anticoagulants=True))
+    samples.furnish(list(Resident.objects.all()), admin, timezone.now())

@@ -9,6 +9,7 @@ from cameras.models.camera import Activity
 from fallwatch.portal import coverage
 from residents.models import Resident, Site, User
 from residents.occupancy import Occupancy
+from risk.showing import relatives
 
 _PAST_SHOWN = 20
 _RECENT = timedelta(hours=24)
@@ -24,6 +25,7 @@ class Person:
     today: list[Incident] = field(default_factory=list)
     past: list[Incident] = field(default_factory=list)
     last_up_at: datetime | None = None
+    outlook: relatives.Outlook | None = None
 
 
 def _watching(resident: Resident, site: Site, now: datetime) -> Person:
@@ -72,6 +74,7 @@ def _person(resident: Resident, user: User, site: Site, now: datetime) -> Person
         )
     for incident in theirs.exclude(closed_at=None)[:_PAST_SHOWN]:
         (person.today if site.day_of(incident.down_at) == site.day_of(now) else person.past).append(incident)
+    person.outlook = relatives.outlook(resident, site.day_of(now))
     return person
 
 

@@ -15,6 +15,7 @@ from alerts.models import FallRecord, Incident, Note
 from cameras.learning.models import Example, Lesson
 from residents import audit, live
 from residents.models import AuditEntry, Resident, User
+from risk import personal
 
 _INCIDENT_FIELDS = (
     "id", "kind", "room__name", "state", "outcome", "reply", "on_hold", "down_at", "alerted_at",
@@ -47,6 +48,7 @@ def _facts(resident: Resident, user: User) -> dict[str, Any]:
         "policy": policies.plan_for(resident, resident.room).in_words(),
         "rules": [str(routine) for routine in resident.routines.all()],
         "incidents": incidents,
+        **personal.facts(resident),
         "audit": list(
             AuditEntry.objects.filter(resident_id=resident.pk).values("at", "actor__name", "action", "detail")
         ),
@@ -60,6 +62,7 @@ def export(resident: Resident, user: User, target: IO[bytes]) -> None:
         archive.writestr(
             "resident.json", json.dumps(_facts(resident, user), cls=DjangoJSONEncoder, indent=2, ensure_ascii=False)
         )
+        personal.write_readings(resident, archive)
         for incident in _incidents(resident, user):
             for field in compress((incident.snapshot, incident.clip), media.may_see(incident, user)):
                 if media.shows_only(incident, resident.pk) and (content := media.read(field)):
@@ -76,6 +79,7 @@ def erase(resident: Resident, user: User) -> None:
     for incident in involved:
         media.remove(incident)
     audit.record(user, "Erased a resident", resident.pk)
+    personal.forget(resident)
     resident.delete()
     live.announce()
     transaction.on_commit(_empty_the_journal)

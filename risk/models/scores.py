@@ -50,6 +50,10 @@ class Profile(models.Model):
     rise_untold = models.BooleanField(default=False)
 
     @classmethod
+    def overrides_of(cls, resident_id: Any) -> dict[str, float]:
+        return cls.objects.filter(pk=resident_id).values_list("overrides", flat=True).first() or {}
+
+    @classmethod
     def ensure(cls, resident_ids: Collection[Any]) -> None:
         if missing := set(resident_ids) - set(cls.objects.filter(pk__in=resident_ids).values_list("pk", flat=True)):
             cls.objects.bulk_create((cls(resident_id=pk) for pk in missing), ignore_conflicts=True)

@@ -20,7 +20,9 @@ from fallwatch.asgi import application
 from fallwatch.urls import socket_patterns
 from residents import secrets
 from residents.models import ApiToken
+from risk.models import Batch
 from tests.learning.support import access_rows
+from tests.risk.support import enter
 from tests.support.alerting import contact, fall
 from tests.support.home import TOKEN, change
 
@@ -66,7 +68,13 @@ PAGES = [
     (ADMIN, "incident", "hold"),
     (ADMIN, "channel", "edit_channel remove_channel"),
     (ADMIN, "camera", "edit_camera remove_camera pairing zones room_picture commission"),
-    (ADMIN, "", "detector"),
+    (CARERS, "", "fall_risk vitals_round risk_rules import_readings"),
+    (WING, "resident", "enter_vitals assess resident_readings resident_rules"),
+    (WING, "batch", "batch discard_batch"),
+    ({"carer", "admin"}, "upload", "batch discard_batch"),
+    ({"carer"}, "upload", "upload_piece"),
+    (ADMIN, "resident", "resident_limits"),
+    (ADMIN, "", "risk_settings detector"),
     (ADMIN, "example", "example_picture check_example"),
     (ADMIN, "site_model", "roll_back"),
 ]
@@ -79,7 +87,16 @@ API = [
     (ADMIN, "resident", "PATCH", "api:change_resident"),
     (WING, "incident", "GET", "api:get_incident"),
     (WING, "incident", "POST", "api:acknowledge api:attend api:close"),
+    (CARERS, "", "GET", "api:list_scores"),
+    (CARERS, "", "POST", "api:add_observations"),
+    (WING, "resident", "GET", "api:list_readings api:resident_scores"),
+    (WING, "resident", "POST", "api:add_readings"),
+    (WING, "batch", "DELETE", "api:undo_batch"),
 ]
+BODIES = {
+    "api:close": '{"outcome": "fall"}',
+    "api:add_readings": '{"readings": [{"time": "2026-01-01T08:00Z", "kind": "spo2", "value": 97}]}',
+}
 PRIVATE_WORDS = ("Sample Alder", "Room 1", "Fears the dark")
 
 
@@ -99,6 +116,8 @@ def rows(home):
         **{"incident": incident, "tried": tried, "channel": channel, "push": push, "api_token": token},
         **{"room": home.room, "wing": home.room.wing, "resident": home.resident, "camera": home.camera},
         "person": home.colleague,
+        "batch": enter(home, timezone.now(), systolic=100).batch,
+        "upload": Batch.objects.create(origin="file", state="uploading", user=home.carer, name="Sample Alder.csv"),
         "absence": home.resident.absences.create(),
         "drill": duty.start_drill(home.carer, timezone.now()),
         "routine": Routine.objects.create(resident=home.resident, kind="left_bed", starts="22:00", ends="06:00"),
@@ -155,7 +174,7 @@ def test_each_api_route_admits_exactly_whom_it_should(home, rows, client_of, who
     for allowed, arguments, method, names in API:
         for name in names.split():
             url = reverse(name, args=[rows[argument] for argument in arguments.split()])
-            body = '{"outcome": "fall"}' if name == "api:close" else '{"name": "Sample Dogwood"}'
+            body = BODIES.get(name, '{"name": "Sample Dogwood"}')
             options = {"data": body, "content_type": "application/json"}
             attempt = _attempt(Client, method, url, headers={"Authorization": f"Bearer {who}"}, **options)
             leaks = who not in WING and any(word in attempt.text for word in PRIVATE_WORDS)

@@ -5,10 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
 from alerts.lifecycle import RefusedError
-from fallwatch.portal.api import incidents, residents, tokens
+from fallwatch.portal.api import incidents, readings, residents, tokens
 
 api = NinjaAPI(title="Fallwatch", version="1", docs_url=None, docs_decorator=tokens.or_login, urls_namespace="api")
 api.add_router("", residents.router)
+api.add_router("", readings.router)
 api.add_router("/incidents", incidents.router)
 
 

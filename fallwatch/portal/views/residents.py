@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from alerts import policies
@@ -18,6 +19,7 @@ from residents.access import Request, admins_only, carers_only
 from residents.forms.residents import CONSENT
 from residents.models import Resident
 from residents.views.pages import form_page, submitted
+from risk.showing import overview
 
 
 @carers_only
@@ -27,6 +29,7 @@ def resident(request: Request, pk: uuid.UUID) -> HttpResponse:
     fields = (field for field in Resident._meta.fields if field.name in CONSENT and isinstance(field.default, bool))
     context = {
         "resident": resident,
+        "risk": overview.context(resident, request.GET, timezone.now()),
         "consents": [(field.verbose_name, getattr(resident, field.name)) for field in fields],
         "plan": policies.plan_for(resident, resident.room),
         "incidents": Incident.objects.visible_to(request.user).filter(resident=resident).select_related("room")[:10],
@@ -62,8 +65,9 @@ def erase(request: Request, pk: uuid.UUID) -> HttpResponse:
             messages.success(request, "The resident is erased.")
             return redirect("residents")
     intro = (
-        "This deletes their details, incidents, records, pictures and clips for good, and takes them out of the "
-        "reports. The audit log keeps its entries, without their name. If they have only left, give a discharge date."
+        "This deletes their details, incidents, records, pictures, clips, readings and scores for good, and takes "
+        "them out of the reports. The audit log keeps its entries, without their name. If they have only left, give a "
+        "discharge date."
     )
     return form_page(
         request, form, f"Erase {resident}", intro=intro, button="Erase for good", back=resident.get_absolute_url()

@@ -1,0 +1,209 @@
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from ninja import Field, Query, Router, Schema, Status
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+from pydantic import AwareDatetime
+
+from fallwatch.portal.api.paging import Pages
+from fallwatch.portal.api.tokens import ApiRequest, Scoped
+from residents import audit
+from residents.models import ApiToken, Resident, Site
+from risk import feeds
+from risk.feeds import Kind, Reading, Span, units
+from risk.inference.bands import Band, Level
+from risk.intake import listing, packing, storing
+from risk.models import Batch, Score
+
+router = Router(auth=Scoped(ApiToken.Scope.READ_READINGS), tags=["readings"])
+_writer = Scoped(ApiToken.Scope.WRITE_READINGS)
+_MOST_AT_ONCE = 5000
+_LONGEST = timedelta(days=31)
+_FHIR = "application/fhir+json"
+
+
+class ReadingOut(Schema):
+    time: datetime
+    kind: Kind
+    value: float
+    unit: str = Field(alias="kind.unit")
+    device: str
+    span: Span
+
+
+class ReadingsOut(Schema):
+    items: list[ReadingOut]
+    count: int
+
+
+class ReadingIn(Schema):
+    model_config = {"extra": "forbid"}
+
+    time: AwareDatetime
+    kind: Kind
+    value: float = Field(allow_inf_nan=False)
+    unit: str = Field("", max_length=40)
+    device: str = Field("API", pattern=r"^[^\x00-\x1f]{1,100}$")
+    span: Span | None = None
+
+
+class ReadingsIn(Schema):
+    readings: list[ReadingIn] = Field(min_length=1, max_length=_MOST_AT_ONCE)
+
+
+class StoredOut(Schema):
+    batch_id: uuid.UUID | None
+    incident_ids: list[uuid.UUID]
+
+
+class ScoreOut(Schema):
+    resident_id: uuid.UUID
+    day: date
+    value: int | None
+    band: str | None
+    vitals: str | None
+    activity: str | None
+    trend: int | None
+    reasons: list[str]
+    inputs: dict[str, Any]
+    model_version: str
+
+    @staticmethod
+    def resolve_band(score: Score) -> str | None:
+        return None if score.value is None else Band.of_score(score.value).name.lower()
+
+    @staticmethod
+    def resolve_vitals(score: Score) -> str | None:
+        return None if score.vitals is None else Level(score.vitals).name.lower()
+
+    @staticmethod
+    def resolve_activity(score: Score) -> str | None:
+        return None if score.activity is None else Band(score.activity).name.lower()
+
+    @staticmethod
+    def resolve_reasons(score: Score) -> list[str]:
+        return [text for _, text in score.reasons]
+
+
+def _resident(request: ApiRequest, pk: uuid.UUID) -> Resident:
+    return get_object_or_404(Resident.objects.visible_to(request.auth), pk=pk)
+
+
+def _store(request: ApiRequest, readings: Sequence[Reading]) -> tuple[int, StoredOut]:
+    now = timezone.now()
+    if len(readings) > _MOST_AT_ONCE:
+        raise HttpError(422, f"Send at most {_MOST_AT_ONCE:,} readings at once.")
+    for number, reading in enumerate(readings, 1):
+        if why := packing.objection(reading, now):
+            raise HttpError(422, f"Reading {number}: {why}")
+    stored = storing.add(readings, Batch.Origin.API, request.auth, now)
+    result = StoredOut(batch_id=stored.batch and stored.batch.pk, incident_ids=[alert.pk for alert in stored.alerts])
+    return 201 if stored.batch else 200, result
+
+
+def _reading(number: int, sent: ReadingIn, resident: Resident, systolic: dict[tuple[datetime, str], float]) -> Reading:
+    try:
+        if sent.kind.adds_up and sent.span not in (Span.DAY, Span.INTERVAL):
+            raise ValueError("Give its span: “day” for a day’s total, or “interval” for a part to be added up.")
+        if sent.kind is Kind.DIASTOLIC and sent.value >= systolic.get((sent.time, sent.device), float("inf")):
+            raise ValueError("The diastolic pressure must be below the systolic.")
+        value = units.converted(sent.kind, sent.value, sent.unit) if sent.unit else sent.value
+    except ValueError as error:
+        raise HttpError(422, f"Reading {number}: {error}") from error
+    return Reading(str(resident.pk), sent.time, sent.kind, value, sent.device, sent.span or Span.MOMENT)
+
+
+@router.post("/residents/{uuid:pk}/readings", response={200: StoredOut, 201: StoredOut}, auth=_writer)
+def add_readings(request: ApiRequest, pk: uuid.UUID, data: ReadingsIn) -> Status[StoredOut]:
+    resident = _resident(request, pk)
+    systolic = {(sent.time, sent.device): sent.value for sent in data.readings if sent.kind is Kind.SYSTOLIC}
+    return Status(*_store(request, [_reading(n, sent, resident, systolic) for n, sent in enumerate(data.readings, 1)]))
+
+
+@router.get("/residents/{uuid:pk}/readings", response=ReadingsOut)
+def list_readings(
+    request: ApiRequest,
+    pk: uuid.UUID,
+    page: Query[Pages.Input],
+    first: date | None = None,
+    last: date | None = None,
+    kind: Kind | None = None,
+) -> dict[str, Any]:
+    resident, today = _resident(request, pk), timezone.localdate()
+    last = max(last or today, date(1970, 1, 1))
+    first = first or last - timedelta(days=6)
+    if not timedelta() <= last - first < _LONGEST:
+        raise HttpError(422, f"The days must run forwards, and be {_LONGEST.days} at most.")
+    audit.record_once(request.auth, "Viewed readings", pk, "API")
+    items, count = [], 0
+    for count, reading in enumerate(
+        (r for r in listing.readings(resident.pk, first, last) if kind in (None, r.kind)), 1
+    ):
+        if page.offset < count <= page.offset + page.limit:
+            items.append(reading)
+    return {"items": items, "count": count}
+
+
+@router.delete("/batches/{uuid:pk}", response={204: None}, auth=_writer)
+def undo_batch(request: ApiRequest, pk: uuid.UUID) -> Status[None]:
+    storing.discard(get_object_or_404(Batch.objects.visible_to(request.auth), pk=pk), request.auth)
+    return Status(204, None)
+
+
+@router.get("/scores", response=list[ScoreOut])
+@paginate(Pages)
+def list_scores(request: ApiRequest, day: date | None = None) -> QuerySet[Score]:
+    audit.record_once(request.auth, "Viewed the fall-risk list", detail="API")
+    visible = Resident.objects.visible_to(request.auth)
+    return Score.objects.filter(day=day or timezone.localdate(), resident__in=visible).order_by("resident_id")
+
+
+@router.get("/residents/{uuid:pk}/scores", response=list[ScoreOut])
+@paginate(Pages)
+def resident_scores(request: ApiRequest, pk: uuid.UUID) -> QuerySet[Score]:
+    resident = _resident(request, pk)
+    audit.record_once(request.auth, "Viewed fall-risk scores", pk, "API")
+    return resident.scores.order_by("-day")
+
+
+def _with_residents(request: ApiRequest, readings: list[Reading], resident_id: uuid.UUID | None) -> list[Reading]:
+    subjects = {reading.person for reading in readings}
+    named = {subject: subject.rpartition("/")[2].removeprefix("urn:uuid:").lower() for subject in subjects}
+    visible = {str(pk) for pk in Resident.objects.visible_to(request.auth).values_list("pk", flat=True)}
+    if resident_id:
+        if len(subjects) > 1 or not {*named.values()} & visible <= {str(resident_id)}:
+            raise HttpError(422, "With resident_id, the Observations must have one subject, who is no other resident.")
+        named = dict.fromkeys(subjects, str(resident_id))
+    if not visible.issuperset(named.values()):
+        raise HttpError(404, "There is no such resident. Give the subject as Patient/{id}, or add ?resident_id=.")
+    return [replace(reading, person=named[reading.person]) for reading in readings]
+
+
+def _outcome(status: int, code: str, text: str, **more: Any) -> JsonResponse:
+    issue = {"severity": "error" if status >= 400 else "information", "code": code, "diagnostics": text}
+    return JsonResponse(
+        {"resourceType": "OperationOutcome", **more, "issue": [issue]}, status=status, content_type=_FHIR
+    )
+
+
+@router.post("/fhir/Observation", auth=_writer, openapi_extra={"requestBody": {"content": {_FHIR: {}}}})
+def add_observations(request: ApiRequest, resident_id: uuid.UUID | None = None) -> JsonResponse:
+    """Takes a FHIR R4 Observation, a Bundle of them, or NDJSON."""
+    try:
+        readings = _with_residents(request, feeds.read_fhir(request.body, Site.get().zone), resident_id)
+        status, stored = _store(request, readings)
+    except feeds.FeedError as error:
+        return _outcome(422, "invalid", str(error))
+    except HttpError as error:
+        return _outcome(error.status_code, "not-found" if error.status_code == 404 else "invalid", str(error))
+    if stored.batch_id is None:
+        return _outcome(status, "duplicate", "These readings were all here already.")
+    return _outcome(status, "informational", f"Readings stored: {len(readings)}.", id=str(stored.batch_id))

@@ -1,0 +1,71 @@
+"""The forms that staff fill in at the bedside."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from alerts.forms.incidents import PastMomentField
+from residents.models import Resident
+from risk.feeds import Kind, Reading
+from risk.inference import morse
+
+DEVICE = "Entered by hand"
+_PAIRS = ((Kind.SYSTOLIC, Kind.DIASTOLIC), (Kind.STANDING_SYSTOLIC, Kind.STANDING_DIASTOLIC))
+_LATEST_ENTRY = timedelta(days=90)
+
+
+class _Measure(forms.IntegerField):
+    def __init__(self, kind: Kind, label: str) -> None:
+        widget = forms.TextInput({"inputmode": "numeric", "autocomplete": "off", "maxlength": 5})
+        super().__init__(label=label, required=False, widget=widget)
+        self._kind = kind
+
+    def validate(self, value: int | None) -> None:
+        if value is not None and (why := self._kind.objection(min(max(value, -(10**6)), 10**6))):
+            raise forms.ValidationError(why)
+
+
+class VitalsForm(forms.Form):
+    systolic = _Measure(Kind.SYSTOLIC, "Systolic")
+    diastolic = _Measure(Kind.DIASTOLIC, "Diastolic")
+    heart_rate = _Measure(Kind.HEART_RATE, "Pulse")
+    spo2 = _Measure(Kind.SPO2, "Oxygen, %")
+    standing_systolic = _Measure(Kind.STANDING_SYSTOLIC, "Standing systolic")
+    standing_diastolic = _Measure(Kind.STANDING_DIASTOLIC, "Standing diastolic")
+    at = PastMomentField(label="When they were taken", required=False, help_text="Leave empty for just now.")
+
+    def clean_at(self) -> datetime:
+        at: datetime = self.cleaned_data["at"] or timezone.now()
+        if at < timezone.now() - _LATEST_ENTRY:
+            raise forms.ValidationError("That is more than three months ago. Check the date.")
+        return at
+
+    def _values(self) -> dict[Kind, int]:
+        return {kind: value for kind in Kind if (value := self.cleaned_data.get(kind)) is not None}
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        if not (values := self._values()):
+            raise forms.ValidationError("Enter at least one reading.")
+        for upper, lower in _PAIRS:
+            if lower in values and upper not in values:
+                self.add_error(upper, "Enter the systolic pressure too.")
+            elif lower in values and values[lower] >= values[upper]:
+                self.add_error(lower, "The diastolic pressure must be below the systolic.")
+        if Kind.STANDING_SYSTOLIC in values and Kind.SYSTOLIC not in values and not self.errors:
+            self.add_error(Kind.SYSTOLIC, "A standing pressure needs the lying one, to compare with.")
+
+    def readings(self, resident: Resident) -> list[Reading]:
+        at = self.cleaned_data["at"]
+        return [Reading(str(resident.pk), at, kind, value, DEVICE) for kind, value in self._values().items()]
+
+
+class MorseForm(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, item in morse.ITEMS.items():
+            choices = [(key, f"{answer.text} ({answer.points})") for key, answer in item.answers.items()]
+            self.fields[name] = forms.ChoiceField(label=item.question, choices=choices, widget=forms.RadioSelect)

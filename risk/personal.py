@@ -1,0 +1,52 @@
+"""The risk app's part in exporting and erasing a resident."""
+
+import codecs
+import zipfile
+from itertools import islice
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+import sheets
+from residents.models import Resident
+from risk.intake import listing, uploads
+from risk.models import Batch, Profile
+
+_SCORE_FIELDS = ("day", "value", "vitals", "activity", "reasons", "inputs", "model_version")
+
+
+def facts(resident: Resident) -> dict[str, Any]:
+    return {
+        "morse_assessments": list(resident.assessments.values("at", "answers", "total", "made_by")),
+        "own_limits": Profile.overrides_of(resident.pk),
+        "camera_activity": list(resident.camera_days.order_by("day").values("day", "counts")),
+        "risk_scores": list(resident.scores.order_by("day").values(*_SCORE_FIELDS)),
+    }
+
+
+def write_readings(resident: Resident, archive: zipfile.ZipFile) -> None:
+    """A watch may have given millions, so they are written a few at a time."""
+    if not resident.parts.filter(batch__state=Batch.State.STORED).exists():
+        return
+    zone = timezone.get_current_timezone()
+    rows = (
+        (r.time.astimezone(zone).isoformat(), r.kind.value, r.value, r.kind.unit, r.device, r.span.value)
+        for r in listing.readings(resident.pk)
+    )
+    with archive.open("readings.csv", "w", force_zip64=True) as file:
+        file.write(sheets.write([("time", "kind", "value", "unit", "device", "span")]))
+        while some := list(islice(rows, 10_000)):
+            file.write(sheets.write(some).removeprefix(codecs.BOM_UTF8))
+
+
+def forget(resident: Resident) -> None:
+    """Before they are deleted. A file's name, and what was said about its rows, may name them too."""
+    theirs = Batch.objects.filter(Q(about=resident) | Q(pk__in=resident.parts.values("batch")))
+    unfinished = theirs.exclude(state=Batch.State.STORED)
+    for batch in unfinished:
+        uploads.remove(batch)
+    shared = Batch.objects.filter(parts__resident__in=Resident.objects.exclude(pk=resident.pk))
+    unfinished.update(state=Batch.State.DISCARDED)
+    theirs.exclude(pk__in=shared).update(state=Batch.State.DISCARDED)
+    theirs.update(name="", report={})

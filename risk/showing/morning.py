@@ -1,0 +1,99 @@
+"""The morning list: who has changed, why, and what to check."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from uuid import UUID
+
+from residents.models import Resident, Site, User
+from risk import latest
+from risk.inference.bands import Level
+from risk.latest import Badge
+from risk.models import Score
+from risk.scoring import falls
+from risk.showing import advice, roll
+
+_NO_SCORE = Badge(None, None, None, None, "")
+_FEEDS = {"vitals": "vital signs", "activity": "activity"}
+
+
+@dataclass
+class Line:
+    resident: Resident
+    badge: Badge
+    earlier: Sequence[Badge]
+    """Of the two days before. Yesterday's alone would hide what changed after yesterday's list was read."""
+    morse: roll.MorseStatus
+    has_just_fallen: bool
+    reasons: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+
+    @property
+    def was(self) -> int | None:
+        """The earlier score that shows a rise most, or else the highest."""
+        values = [badge.value for badge in self.earlier if badge.value is not None]
+        if not values or self.badge.value is None:
+            return None
+        return min(values) if self._differs(min(values)) and self.badge.value > min(values) else max(values)
+
+    def _differs(self, value: int) -> bool:
+        then = self.badge._replace(value=value)
+        return then.band != self.badge.band or abs((self.badge.value or 0) - value) >= latest.NOTABLE_POINTS
+
+    @property
+    def gain(self) -> int:
+        was = self.was
+        return (self.badge.value or 0) - was if was is not None and self._differs(was) else 0
+
+    @property
+    def is_emergency(self) -> bool:
+        return self.badge.vitals == Level.EMERGENCY
+
+    @property
+    def missing(self) -> str:
+        return " or ".join(words for feed, words in _FEEDS.items() if feed not in self.badge.feeds)
+
+    @property
+    def change(self) -> str:
+        """A score that dropped because a feed went missing has not improved."""
+        if self.is_emergency or self.has_just_fallen or self.gain > 0:
+            return "worse"
+        if any(badge.feeds - self.badge.feeds for badge in self.earlier):
+            return "lost"
+        if self.was is None and self.badge.value is not None:
+            return "new"
+        return "better" if self.gain < 0 else ""
+
+
+def _recent_badges(resident_ids: list[UUID], day: date) -> dict[UUID, dict[date, Badge]]:
+    rows = Score.objects.filter(resident__in=resident_ids, day__range=(day - timedelta(days=3), day))
+    result: dict[UUID, dict[date, Badge]] = defaultdict(dict)
+    for pk, on, *fields in rows.order_by("day").values_list("resident", "day", *Badge._fields):
+        result[pk][on] = Badge(*fields)
+    return result
+
+
+def lines(user: User, site: Site, now: datetime) -> list[Line]:
+    """The highest score first."""
+    day = site.day_of(now)
+    residents = roll.present(user, day)
+    badges, statuses = _recent_badges([r.pk for r in residents], day), roll.morse_statuses(residents, site, now)
+    fallen = falls.since(day - timedelta(days=1), site)
+
+    def line(resident: Resident) -> Line:
+        own = badges[resident.pk]
+        last = max((on for on in latest.current_days(day) if on in own), default=day)
+        earlier = [badge for on, badge in own.items() if 0 < (last - on).days <= 2]
+        return Line(resident, own.get(last, _NO_SCORE), earlier, statuses[resident.pk], resident.pk in fallen)
+
+    return sorted(map(line, residents), key=lambda line: 1 if line.badge.value is None else -line.badge.value)
+
+
+def explain(shown: Sequence[Line], day: date) -> None:
+    scores = Score.objects.filter(resident__in=[line.resident.pk for line in shown], day__in=latest.current_days(day))
+    reasons = dict(scores.order_by("day").values_list("resident", "reasons"))
+    for line in shown:
+        top = reasons.get(line.resident.pk, [])[:3]
+        line.reasons = [text for _, text in top]
+        line.checks = [advice.EMERGENCY] if line.is_emergency else advice.checks(topic for topic, _ in top)[:2]

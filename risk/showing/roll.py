@@ -1,0 +1,66 @@
+"""The residents whom a member of staff looks after, in the order of a walk along the corridor."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from uuid import UUID
+
+from django.db.models import Max, OuterRef, Subquery
+
+from alerts.models import Incident
+from residents.models import Resident, Site, User
+from risk.inference import morse
+from risk.inference.bands import Band
+from risk.models import Assessment, Batch, Part, Preferences
+from risk.scoring.vitals import SIGN_OF
+
+
+def _corridor_order(resident: Resident) -> tuple[str, ...]:
+    room = resident.room
+    place = re.sub(r"\d+", lambda number: number[0].zfill(8), room.name.casefold()) if room else ""
+    return str(room and room.wing), place, resident.name
+
+
+def present(user: User, day: date) -> list[Resident]:
+    residents = Resident.objects.visible_to(user).current(day).filter(admitted_on__lte=day)
+    brief = residents.select_related("room__wing").only("name", "admitted_on", "room__name", "room__wing__name")
+    return sorted((r for r in brief.prefetch_related("absences") if not r.is_away_on(day)), key=_corridor_order)
+
+
+def vitals_taken(resident_ids: Collection[UUID], day: date) -> dict[UUID, datetime]:
+    """When that day's were last entered."""
+    parts = Part.objects.filter(resident__in=resident_ids, last_day=day, batch__state=Batch.State.STORED)
+    rows = parts.order_by("batch__stored_at").values_list("resident", "kinds", "batch__stored_at")
+    return {pk: at for pk, kinds, at in rows if at and not kinds.keys().isdisjoint(SIGN_OF)}
+
+
+@dataclass(frozen=True)
+class MorseStatus:
+    total: int | None
+    made_on: date | None
+    due_on: date
+    why: str
+
+    @property
+    def band(self) -> Band | None:
+        return None if self.total is None else morse.band(self.total)
+
+
+def morse_statuses(residents: Collection[Resident], site: Site, now: datetime) -> dict[UUID, MorseStatus]:
+    every, pks = timedelta(days=Preferences.get().morse_every_days), [resident.pk for resident in residents]
+    own = Assessment.objects.filter(resident=OuterRef("pk"))
+    last = Resident.objects.filter(pk__in=pks).values(last=Subquery(own.values("pk")[:1]))
+    made = {a.resident_id: a for a in Assessment.objects.filter(pk__in=last).defer("answers")}
+    falls = Incident.objects.falls().filter(alerted_at__gt=now - every).order_by().values_list("resident")
+    fell_at = dict(falls.annotate(Max("down_at")))
+
+    def status(resident: Resident) -> MorseStatus:
+        if (assessment := made.get(resident.pk)) is None:
+            return MorseStatus(None, None, resident.admitted_on, "not assessed since admission")
+        made_on = site.day_of(assessment.at)
+        if fell_at.get(resident.pk, assessment.at) > assessment.at:
+            return MorseStatus(assessment.total, made_on, site.day_of(fell_at[resident.pk]), "has fallen since")
+        return MorseStatus(assessment.total, made_on, made_on + every, "")
+
+    return {resident.pk: status(resident) for resident in residents}

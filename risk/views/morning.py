@@ -1,0 +1,50 @@
+"""The lists that staff work through."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from residents import audit
+from residents.access import Request, carers_only
+from residents.models import Site
+from risk.showing import morning, roll
+
+_CHANGES = {"worse": "Worse", "lost": "Readings have stopped", "new": "First scores", "better": "Better"}
+
+
+@carers_only
+def fall_risk(request: Request) -> HttpResponse:
+    now, today = timezone.now(), timezone.localdate()
+    lines = morning.lines(request.user, Site.get(), now)
+    changes = [(line.change, line) for line in lines]
+    changed = [line for change in _CHANGES for own, line in changes if own == change]
+    lists = {
+        "changed": ("Changed", changed),
+        "everyone": ("Everyone", lines),
+        "missing": ("Missing readings", [line for line in lines if line.missing][::-1]),
+        "morse": ("Morse due", sorted((n for n in lines if n.morse.due_on <= today), key=lambda n: n.morse.due_on)),
+    }
+    shown = asked if (asked := request.GET.get("show", "")) in lists else "changed"
+    page = Paginator(lists[shown][1], 50).get_page(request.GET.get("page"))
+    morning.explain(page.object_list if shown == "changed" else [], today)
+    audit.record_once(request.user, "Viewed the fall-risk list")
+    context = {
+        "tabs": [(key, title, len(listed)) for key, (title, listed) in lists.items()],
+        "shown": shown,
+        "page": page,
+        "headings": _CHANGES,
+        "today": today,
+        "unscored": sum(line.badge.value is None for line in lines),
+    }
+    return render(request, "risk/morning.html", context)
+
+
+@carers_only
+def vitals_round(request: Request) -> HttpResponse:
+    today = timezone.localdate()
+    residents = roll.present(request.user, today)
+    taken = roll.vitals_taken([resident.pk for resident in residents], today)
+    audit.record_once(request.user, "Viewed the vitals round")
+    page = Paginator(residents, 100).get_page(request.GET.get("page"))
+    return render(request, "risk/round.html", {"page": page, "taken": taken})
