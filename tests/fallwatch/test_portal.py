@@ -16,7 +16,7 @@ from alerts.models import FallRecord, Incident, SenderPulse
 from alerts.models.incident import Kind, Outcome
 from cameras.models import Span
 from cameras.node import node
-from fallwatch.portal import board, family, first_run, reports, tasks
+from fallwatch.portal import board, family, first_run, regions, reports, tasks
 from residents import secrets
 from residents.models import ApiToken, AuditEntry, Resident, Site
 from tests.support import home as sample_home
@@ -50,7 +50,8 @@ def test_simultaneous_alerts_queue_with_the_longest_unanswered_fall_first(home):
 )
 def test_cannot_see_never_looks_like_all_clear(home, status, age_s, tone):
     change(home.camera, status=status, activity="seated", reported_at=NOON - timedelta(seconds=age_s))
-    tiles = {tile.occupancy.room: tile.coverage.tone for tile in board.tiles(home.carer, [], NOON)}
+    shown = regions.Reading(NOON, only_for=home.carer).room_tiles.values()
+    tiles = {tile.occupancy.room: tile.coverage.tone for tile in shown}
     assert tiles == {home.room: tone, home.lounge: "bad"}
     assert family.people(home.relative, NOON)[0].tone == tone
 
