@@ -15,7 +15,7 @@ from tests.benchmarks import streams
 from tests.support.server import COMMAND
 from vision.video import HOLD_S
 
-_STILL_S = 30
+_STILL_S = 120
 
 
 def _detect(videos):
@@ -38,7 +38,7 @@ def _print(title, results, costs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=16, help="Take every Nth clip. With 1, allow half an hour.")
+    parser.add_argument("--every", type=int, default=20, help="Take every Nth clip. With 1, allow half an hour.")
     parser.add_argument("--as-filmed", action="store_true", help="Not as 640x360 at 15 frames a second.")
     parser.add_argument("--no-baseline", action="store_true")
     options = parser.parse_args()
