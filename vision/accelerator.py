@@ -16,7 +16,7 @@ from vision.types import PATCH_PX, Image
 
 logger = logging.getLogger(__name__)
 
-_CANDIDATES = (
+_CANDIDATES: tuple[tuple[str, dict[str, str]], ...] = (
     ("CUDAExecutionProvider", {}),
     ("OpenVINOExecutionProvider", {"device_type": "GPU"}),
     ("OpenVINOExecutionProvider", {"device_type": "CPU", "num_of_threads": "1"}),

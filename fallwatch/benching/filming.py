@@ -48,7 +48,7 @@ def film(images: Iterable[Image], rate: int, path: Path, seconds: float | None =
         loop = [(bytes(packet), packet.is_keyframe) for packet in _encoded(_noisy(images), rate, stream)]
         for tick in range(math.ceil(seconds * rate) if seconds else len(loop)):
             data, is_keyframe = loop[tick % len(loop)]
-            packet: av.Packet[av.VideoStream] = av.Packet(data)
+            packet = av.Packet(data)
             packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, rate), is_keyframe
             packet.pts, packet.dts, packet.duration = tick, tick, 1
             container.mux(packet)

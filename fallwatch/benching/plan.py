@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from vision.persistence import Alert, Kind
-from vision.settings import Settings
+from vision.persistence import Alert
 from vision.video import HOLD_S
 
 _EARLIER_BY_AT_MOST_S = 2.0
@@ -57,8 +56,7 @@ class Play:
 
 def delay_s(alert: Alert, at_s: float) -> float:
     """Beyond the hold, counted from detect's landing: a live run that saw the landing late must answer for that."""
-    settings = Settings()
-    return at_s - alert.down_at_s - (settings.fall_hold_s if alert.kind is Kind.FALL else settings.found_hold_s)
+    return at_s - alert.down_at_s - alert.hold_s
 
 
 def seconds_to_play_all(videos: Sequence[Video], cameras: int) -> float:

@@ -37,7 +37,6 @@ def run(
         playlists += plan.playlists([still], cameras - moving, seconds)
     plays = [play for playlist in playlists for play in playlist]
 
-    # Before the live run, whose last looks and threads would otherwise share the cores with it.
     played = list({play.video.path for play in plays})
     costs = dict(zip(played, baseline.measure(played, _BASELINE_SAMPLE_S), strict=True)) if with_baseline else None
 

@@ -16,7 +16,7 @@ from vision.video import VideoFile
 
 
 def _video(duration_s, *downs_at_s, name="a.mp4"):
-    return Video(Path(name), duration_s, [Alert(Kind.FALL, at_s, at_s + 3, WHOLE) for at_s in downs_at_s])
+    return Video(Path(name), duration_s, [Alert(Kind.FALL, at_s, at_s + 3, WHOLE, hold_s=3) for at_s in downs_at_s])
 
 
 def _bench(*arguments, **environment):
