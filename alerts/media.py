@@ -81,10 +81,19 @@ def may_see(incident: Incident, user: User | None) -> Visible:
     return Visible(allowed.stills and bool(incident.snapshot), allowed.clips and bool(incident.clip))
 
 
+def discard(field: FieldFile) -> None:
+    """A bucket may be away. Failing before the commit keeps the row, so that the file is not forgotten there."""
+    delete = partial(field.storage.delete, str(field.name))
+    if settings.S3_BUCKET:
+        delete()
+    else:
+        transaction.on_commit(delete)
+
+
 def remove(incident: Incident) -> None:
     for field in (incident.snapshot, incident.clip):
         if field:
-            transaction.on_commit(partial(field.storage.delete, str(field.name)))
+            discard(field)
     Incident.objects.filter(pk=incident.pk).update(snapshot="", clip="")
 
 

@@ -1,15 +1,16 @@
-from functools import partial
 from typing import Any
 
 from django.apps import AppConfig
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 
 
 def _delete_files(instance: models.Model, **_: Any) -> None:
+    from alerts import media
+
     for field in instance._meta.fields:
         if isinstance(field, models.FileField) and (file := getattr(instance, field.name)):
-            transaction.on_commit(partial(file.storage.delete, file.name))
+            media.discard(file)
 
 
 class CamerasConfig(AppConfig):

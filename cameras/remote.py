@@ -9,7 +9,6 @@ import requests
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.urls import path
 from django.utils import timezone
 
 from cameras.models import CameraNode
@@ -60,6 +59,11 @@ def _ask(url: str, message: object) -> bytes:
     return content
 
 
+def only_errands(_: object) -> Callable[[HttpRequest], HttpResponse]:
+    """A camera node's only middleware, so that it serves no page. It still needs their addresses, for links."""
+    return answer
+
+
 def answer(request: HttpRequest) -> HttpResponse:
     seal, status = Fernet(settings.ENCRYPTION_KEY), 200
     try:
@@ -72,7 +76,3 @@ def answer(request: HttpRequest) -> HttpResponse:
         status = next(code for code, refusal in _REFUSALS.items() if isinstance(error, refusal))
         content = str(error).encode()
     return HttpResponse(seal.encrypt(content), "application/octet-stream", status=status)
-
-
-urlpatterns = [path("", answer, name="errand")]
-"""All that a camera node serves."""

@@ -196,7 +196,8 @@ LOGGING = {
         "axes": {"level": "ERROR"},
         "urllib3": {"level": "ERROR"},
         "aiortc": {"level": "ERROR"},
-        # It reports each try while the database is away, which has a line of its own.
+        # These report every try while the database or Redis is away, which has lines of its own.
+        "celery.beat": {"level": "CRITICAL"},
         "psycopg.pool": {"level": "ERROR"},
     },
 }

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.core.management import call_command
 from django.db import Error, connection
+from django.urls import reverse
 from django.utils import timezone
 
 from alerts import understudy
@@ -51,6 +52,7 @@ def _begin() -> None:
     memory.keep_flat()
     checks.wait_for_database()
     checks.must_match_the_others()
+    reverse("home")  # This imports every view, which the first alert's link would otherwise wait for.
     connection.close()
 
 
@@ -97,7 +99,7 @@ def cameras(identity: leases.Identity, host: str, port: int) -> None:
     _begin()
     _must_be_unique(identity)
     connection.close()
-    settings.ROOT_URLCONF, settings.MIDDLEWARE = "cameras.remote", []
+    settings.MIDDLEWARE = ["cameras.remote.only_errands"]
     node.join(identity)
     node.scheduler.start(identity.cores)
     understudy.start()

@@ -13,14 +13,15 @@ from django.core.exceptions import ImproperlyConfigured
 from django.test import Client, RequestFactory
 from django.utils import timezone
 
-from alerts import outbox, tasks
+from alerts import media, outbox, tasks
 from alerts.models import Delivery, Incident
 from cameras import remote
 from fallwatch import logs, services
-from tests.support.alerting import contact, fall
-from tests.support.home import TOKEN
+from tests.support.alerting import NOON, contact, fall
+from tests.support.home import TOKEN, change
 from tests.support.needs import free_port
 from tests.support.server import COMMAND
+from tests.support.services import S3
 
 
 @pytest.mark.parametrize("mode", [{"FALLWATCH_LAN": "1"}, {"FALLWATCH_URL": "https://oaks.example.org"}])
@@ -82,6 +83,20 @@ def test_help_can_be_called_while_redis_is_away(home, client, settings):
         assert client.post(f"/device/{home.camera.pk}/press", {"button": "help"}, **device).status_code == 204
     assert client.post(f"/device/{home.camera.pk}/state", **device).json()["incident"]
     assert (Incident.objects.get().kind, cache.get("anything", "nothing")) == ("help", "nothing")
+
+
+def test_with_the_bucket_away_an_alert_goes_without_its_picture_and_no_file_is_forgotten(home, settings, monkeypatch):
+    old = fall(home.room)
+    change(old, closed_at=NOON)
+    for name, value in S3.variables(free_port()).items():
+        monkeypatch.setenv(name, value)
+    settings.S3_BUCKET = S3.BUCKET
+    settings.STORAGES = settings.STORAGES | {"default": services.media_storage(S3.BUCKET)}
+    new = fall(home.room)
+    assert (new.calling, bool(new.snapshot)) == (True, False)
+    with pytest.raises(OSError, match="S3 store failed"):
+        media.expire(NOON + timedelta(days=400))
+    assert Incident.objects.get(pk=old.pk).snapshot
 
 
 def test_a_task_that_lay_in_the_queue_until_it_was_replaced_sends_nothing(home, http, send_due):

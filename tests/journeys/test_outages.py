@@ -154,3 +154,4 @@ def test_no_fall_is_lost_or_doubled_while_each_part_is_killed_in_turn(parts, lau
     lines = [json.loads(line) for line in run.cluster.log.splitlines()]
     assert any(line.get("error") == "OperationalError" for line in lines)
     assert "Sample" not in run.cluster.log
+    assert not run.cluster.do("rows", "alerts.Delivery", "pk", attempts__gt=3)

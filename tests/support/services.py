@@ -125,11 +125,15 @@ class S3(Service):
 
     @property
     def environment(self):
+        return self.variables(self.port)
+
+    @classmethod
+    def variables(cls, port):
         return {
-            "FALLWATCH_S3_BUCKET": self.BUCKET,
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
-            "AWS_ACCESS_KEY_ID": self.KEY,
-            "AWS_SECRET_ACCESS_KEY": self.SECRET,
+            "FALLWATCH_S3_BUCKET": cls.BUCKET,
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+            "AWS_ACCESS_KEY_ID": cls.KEY,
+            "AWS_SECRET_ACCESS_KEY": cls.SECRET,
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }
