@@ -1,21 +1,24 @@
 """Figures about falls over a range of days, for the rooms that one user may see."""
 
 import statistics
-from collections import Counter
-from collections.abc import Iterable
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet, Sum, Value
+from django.db.models.functions import Greatest, Least
 
 from alerts.models import Incident
-from alerts.models.incident import CHECKS, FAMILY_MATTERS, Kind, Outcome
+from alerts.models.incident import CHECKS, DETECTED, FALL_OUTCOMES, FAMILY_MATTERS, Kind, Outcome
 from cameras.models import Span
 from cameras.models.camera import Status
 from cameras.uptime import midnight
-from residents.models import Resident, Room, Site, User
+from residents.models import Absence, Resident, Room, Site, Stay, User
 
 _DAY = timedelta(days=1)
+_ROOMS_CHARTED = 20
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Report:
-    incidents: list[Incident]
+    incidents: QuerySet[Incident]
     falls: int
     resident_days: int
     false_alarms: int
@@ -40,6 +43,10 @@ class Report:
     times: list[Spread]
 
     @property
+    def by_worst_rooms(self) -> dict[str, int]:
+        return dict(list(self.by_room.items())[:_ROOMS_CHARTED])
+
+    @property
     def falls_per_1000_days(self) -> float | None:
         return 1000 * self.falls / self.resident_days if self.resident_days else None
 
@@ -48,34 +55,49 @@ class Report:
         return self.false_alarms / self.camera_days if self.camera_days else None
 
 
-def _days(first: date, until: date) -> set[int]:
-    return set(range(first.toordinal(), until.toordinal()))
+@dataclass(frozen=True)
+class _Range:
+    first: date
+    until: date
+
+    def days(self, start: date | None, end: date | None) -> int:
+        """A set of the range's days, as bits. The day of arriving counts; the day of leaving does not."""
+        start, end = max(start or self.first, self.first), min(end or self.until, self.until)
+        return ((1 << max((end - start).days, 0)) - 1) << (start - self.first).days
 
 
-def _days_by_room(resident: Resident, site: Site, first: date, until: date) -> dict[int, int | None]:
-    """Each day that they were in, and their room then. The day of arriving counts; the day of leaving does not."""
-    days = _days(max(resident.admitted_on, first), min(resident.discharged_on or until, until))
-    for absence in resident.absences.all():
-        days -= _days(max(absence.left_on, first), min(absence.back_on or until, until))
-    stays = list(reversed(resident.stays.all()))
-    rooms: dict[int, int | None] = dict.fromkeys(days, stays[0].room_id if stays else None)
-    for stay in stays[1:]:
-        rooms |= dict.fromkeys(days & _days(max(site.day_of(stay.moved_in_at), first), until), stay.room_id)
-    return rooms
+def _days_in(rooms: set[int], stays: Sequence[tuple[int, date]], period: _Range) -> int:
+    """The first stay reaches back to the admission, and each later one takes over from its day on."""
+    days = 0
+    for number, (room_id, moved_in_on) in enumerate(stays):
+        onwards = period.days(moved_in_on if number else None, None)
+        days = days | onwards if room_id in rooms else days & ~onwards
+    return days
 
 
 def resident_days(user: User, site: Site, first: date, until: date) -> int:
+    period, residents = _Range(first, until), Resident.objects.current(first).filter(admitted_on__lt=until)
+    present = {pk: period.days(a, b) for pk, a, b in residents.values_list("pk", "admitted_on", "discharged_on")}
+    absences = Absence.objects.filter(resident__in=residents)
+    for pk, left_on, back_on in absences.values_list("resident", "left_on", "back_on"):
+        present[pk] = present.get(pk, 0) & ~period.days(left_on, back_on)
+    if user.is_admin:
+        return sum(days.bit_count() for days in present.values())
     visible = set(Room.objects.visible_to(user).values_list("pk", flat=True))
-    residents = Resident.objects.current(first).filter(admitted_on__lt=until).prefetch_related("absences", "stays")
-    rooms = (room for resident in residents for room in _days_by_room(resident, site, first, until).values())
-    return sum(user.is_admin or room in visible for room in rooms)
+    stays: dict[uuid.UUID, list[tuple[int, date]]] = defaultdict(list)
+    in_order = Stay.objects.filter(resident__in=residents).order_by("moved_in_at")
+    for pk, room_id, moved_in_at in in_order.values_list("resident", "room", "moved_in_at"):
+        stays[pk].append((room_id, site.day_of(moved_in_at)))
+    return sum((days & _days_in(visible, stays[pk], period)).bit_count() for pk, days in present.items())
 
 
 def _camera_days(user: User, start: datetime, end: datetime) -> float:
     spans = Span.objects.filter(
         room__in=Room.objects.visible_to(user), status=Status.WATCHING, ended_at__gt=start, started_at__lt=end
     )
-    return sum((min(b, end) - max(a, start)) / _DAY for a, b in spans.values_list("started_at", "ended_at").iterator())
+    within = Least(F("ended_at"), Value(end)) - Greatest(F("started_at"), Value(start))
+    watched: timedelta = spans.aggregate(total=Sum(within))["total"] or timedelta()
+    return watched / _DAY
 
 
 def _spread(name: str, pairs: Iterable[tuple[datetime, datetime | None]]) -> Spread:
@@ -93,20 +115,24 @@ def build(user: User, first: date, last: date, now: datetime) -> Report:
         room__in=Room.objects.visible_to(user), down_at__gte=start, down_at__lt=end
     )
     rows = rows.filter(FAMILY_MATTERS | Q(kind__in=CHECKS)).exclude(outcome=Outcome.DRILL)
-    incidents = list(rows.select_related("room", "resident", "record").order_by("down_at"))
-    falls, alerts = [i for i in incidents if i.is_fall], [i for i in incidents if i.kind != Kind.ENTERED]
-    local = [fall.down_at.astimezone(site.zone) for fall in falls]
-    months, hours = Counter(f"{t:%b %Y}" for t in local), Counter(t.hour for t in local)
+    times = ("down_at", "alerted_at", "acknowledged_at", "attended_at", "up_at")
+    incidents = list(rows.order_by().values_list("kind", "outcome", "room__name", *times, named=True))
+    falls = [i for i in incidents if i.outcome in FALL_OUTCOMES]
+    alerts = [i for i in incidents if i.kind != Kind.ENTERED]
+    zone = site.zone
+    local = [fall.down_at.astimezone(zone) for fall in falls]
+    months, hours = Counter(t.date().replace(day=1) for t in local), Counter(t.hour for t in local)
+    first_days = sorted({(first + n * _DAY).replace(day=1) for n in range((until - first).days)})
     return Report(
-        incidents=incidents,
+        incidents=rows.select_related("room", "resident", "record").order_by("down_at"),
         falls=len(falls),
         resident_days=resident_days(user, site, first, until),
-        false_alarms=sum(i.is_detected and i.outcome == Outcome.FALSE_ALARM for i in incidents),
+        false_alarms=sum(i.kind in DETECTED and i.outcome == Outcome.FALSE_ALARM for i in incidents),
         camera_days=_camera_days(user, start, end),
         without_outcome=sum(not i.outcome for i in incidents),
-        by_month={m: months[m] for m in (f"{date.fromordinal(d):%b %Y}" for d in sorted(_days(first, until)))},
+        by_month={f"{month:%b %Y}": months[month] for month in first_days},
         by_hour={f"{hour:02}": hours[hour] for hour in range(24)},
-        by_room=dict(Counter(str(fall.room) for fall in falls).most_common()),
+        by_room=dict(Counter(sorted(str(fall.room__name) for fall in falls)).most_common()),
         times=[
             _spread("From alert to acknowledged", ((i.alerted_at, i.acknowledged_at) for i in alerts)),
             _spread("From alert to attended", ((i.alerted_at, i.attended_at) for i in alerts)),

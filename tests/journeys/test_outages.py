@@ -59,7 +59,8 @@ class Run:
 def parts(tmp_path, fall_images, http):
     with ExitStack() as stack:
         database, redis = stack.enter_context(PostgreSQL()), stack.enter_context(Redis())
-        cluster = Cluster(tmp_path, DATABASE_URL=database.new_url(), REDIS_URL=redis.new_url())
+        shared = {"DATABASE_URL": database.new_url(), "REDIS_URL": redis.new_url()}
+        cluster = Cluster(tmp_path, FALLWATCH_MEDIA=str(tmp_path / "media"), **shared)
         stack.callback(lambda: print(cluster.log))
         stack.enter_context(cluster).do("build_home")
         cluster.do("delete", "cameras.Camera")
@@ -110,7 +111,7 @@ def _lose_redis(run, board, redis):
     redis.start()
     back_at = datetime.now(UTC)
     wait_for(lambda: run.cluster.do("rows", "alerts.SenderPulse", "pk", at__gt=back_at), 60)
-    expect(board.locator("[data-region=banners] .banner")).to_have_count(0)
+    expect(board.locator("[data-region=banners]")).to_have_text("")
 
 
 def _lose_the_database(run, board, database):
@@ -134,14 +135,14 @@ def _lose_the_database(run, board, database):
     (incident,) = run.incidents(room__name=room)
     assert incident["kind"] == "fall"
     assert incident["up_at"]
-    expect(board.locator("[data-region=banners] .banner")).to_have_count(0)
+    expect(board.locator("[data-region=banners]")).to_have_text("")
     expect(board.locator(".tile .state").first).to_be_visible()
 
 
 @pytest.mark.timeout(600)
 def test_no_fall_is_lost_or_doubled_while_each_part_is_killed_in_turn(parts, launch):
     run, database, redis = parts
-    board = launch().signed_in(run.cluster, "admin")
+    board = launch().signed_in(run.cluster, "carer")
     wait_for(lambda: Counter(row["lease__node"] for row in run.watched()) == {"a": 2, "b": 2})
     _lose_a_camera_node(run, board)
     _lose_the_worker(run, board)
@@ -154,4 +155,4 @@ def test_no_fall_is_lost_or_doubled_while_each_part_is_killed_in_turn(parts, lau
     lines = [json.loads(line) for line in run.cluster.log.splitlines()]
     assert any(line.get("error") == "OperationalError" for line in lines)
     assert "Sample" not in run.cluster.log
-    assert not run.cluster.do("rows", "alerts.Delivery", "pk", attempts__gt=3)
+    assert not [line for line in lines if line["logger"].startswith("alerts.")]
