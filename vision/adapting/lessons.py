@@ -13,7 +13,7 @@ from vision.adapting.scenes import Scene
 from vision.backbone import Backbone
 from vision.types import WHOLE, Box
 
-RENDERED = 60
+RENDERED = 100
 PLANTED = 16
 _SEED = 7002
 _CLOSE_ZOOM_OUT = (1.7, 2.8)

@@ -11,10 +11,11 @@ from vision.adapting.second_opinion import SURE, AdaptedDetector
 from vision.detector import SHIPPED_HEADS, Detector
 from vision.errors import DataError
 from vision.evaluation.clips import Clip
+from vision.settings import FLOOR_THRESHOLDS
 from vision.training import adapt
 
-_SHARES = (1.0, 0.7, 0.4)
-"""How much of what was learnt to keep. Less is tried when more does worse."""
+_SHARES = (0.15, 0.25, 0.4, 0.65, 1.0)
+"""How much of what was learnt to keep."""
 
 
 def _teachable(scenes: Sequence[Scene], shipped: Detector, say: Callable[[str], None]) -> list[Scene]:
@@ -28,6 +29,21 @@ def _teachable(scenes: Sequence[Scene], shipped: Detector, say: Callable[[str], 
     if not teachable:
         raise DataError("There is nothing that can safely be learnt. The model in use has not changed.")
     return teachable
+
+
+def _worth_trying(false_alarms: Sequence[Scene], adapted_by: Callable[[float], Detector]) -> list[float]:
+    """The least change that quietens them at every sensitivity, then smaller ones that still quieten some."""
+    helpful: list[float] = []
+    for share in _SHARES:
+        detector = adapted_by(share)
+        scores = [scene.score(detector.look(scene.image)) for scene in false_alarms]
+        if not scores or min(scores) < FLOOR_THRESHOLDS["normal"]:
+            helpful.insert(0, share)
+        if scores and max(scores) < min(FLOOR_THRESHOLDS.values()):
+            break
+    if not helpful:
+        raise DataError("No false alarm could be quietened. The model in use has not changed.")
+    return helpful
 
 
 def run(
@@ -50,10 +66,14 @@ def run(
     say(f"Learning. Pictures taught: {len(teachable)}. Held out: {len(held_out)}.")
     before = adapt.read(start)
     after = adapt.fit(before, adapt.read(SHIPPED_HEADS), lessons.course(teachable, backbone))
-    for share in _SHARES:
-        say(f"Checking the new model, with {share:.0%} of the change.")
+
+    def adapted_by(share: float) -> Detector:
         adapt.write(before, after, share, output)
-        rows = list(comparison.rows(AdaptedDetector(output, backbone)))
+        return AdaptedDetector(output, backbone)
+
+    for share in _worth_trying([scene for scene in teachable if not scene.on_floor], adapted_by):
+        say(f"Checking the new model, with {share:.0%} of the change.")
+        rows = list(comparison.rows(adapted_by(share)))
         if not any(row.is_worse for row in rows):
             break
     return rows

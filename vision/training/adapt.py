@@ -13,6 +13,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from vision.adapting.lessons import Course, View
+from vision.adapting.second_opinion import SURE
 from vision.errors import ModelError
 from vision.training import head
 from vision.types import Box, Posture
@@ -21,10 +22,12 @@ STEPS = 80
 _LEARNING_RATE = 1e-4
 """A twentieth of the rate that the heads were trained at."""
 _CHANNEL_DROPOUT = 0.05
-_QUIET, _SURE = 0.15, 0.85
+_QUIET, _PLAIN = 0.2, 0.85
 """Floor scores beyond which there is nothing more to learn."""
 _HOLD_WEIGHT = 30.0
-_DRAWN_LABEL_WEIGHT = 0.3
+_DRAWN_LABEL_WEIGHT = 0.6
+_DRAWN_MARGIN = 0.1
+_DOUBTFUL_TURNS = 4
 _LOUDEST_PATCHES = 4
 _UNCHANGED_PER_STEP = 2
 
@@ -93,9 +96,9 @@ def _wrongness(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
     loudest = _loudest(outputs, view)
     if not view.on_floor:
         return -(1 - loudest.clamp(min=_QUIET)).log().mean()
-    # A drawn fall need only stay as plain as it was. Asking for more would bring new false alarms.
-    enough = float(_loudest(shipped, view).mean()) if view.is_drawn else _SURE
-    return -loudest.mean().clamp(max=enough).log()
+    # A drawn fall need only stay about as plain as it was. Asking for more would bring new false alarms.
+    enough = float(_loudest(shipped, view).mean()) + _DRAWN_MARGIN if view.is_drawn else _PLAIN
+    return -loudest.mean().clamp(max=min(enough, _PLAIN)).log()
 
 
 def _verdict_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
@@ -109,12 +112,15 @@ def _unchanged_loss(outputs: Outputs, shipped: Outputs, view: View) -> Tensor:
     return _HOLD_WEIGHT * _drift(outputs, shipped).mean() + _DRAWN_LABEL_WEIGHT * _wrongness(outputs, shipped, view)
 
 
-def _endless(views: Sequence[View], shipped: nn.ModuleList, seed: int) -> Iterator[tuple[View, Outputs]]:
+def _endless(views: Sequence[View], shipped: nn.ModuleList) -> Iterator[tuple[View, Outputs]]:
+    """Doubtful views come up most: they are the ones that a small change can tip."""
     with torch.no_grad():
-        answers = [_vote(shipped, torch.tensor(view.features)) for view in views]
-    rng = np.random.default_rng(seed)
+        answered = [(view, _vote(shipped, torch.tensor(view.features))) for view in views]
+    scores = np.array([float(_loudest(answer, view).mean()) for view, answer in answered])
+    turns = np.repeat(np.arange(len(views)), np.where((scores > _QUIET) & (scores < SURE), _DOUBTFUL_TURNS, 1))
+    rng = np.random.default_rng(0)
     while True:
-        yield from ((views[index], answers[index]) for index in rng.permutation(len(views)))
+        yield from (answered[index] for index in rng.permutation(turns))
 
 
 def fit(start: Weights, shipped: Weights, course: Course) -> Weights:
@@ -122,8 +128,8 @@ def fit(start: Weights, shipped: Weights, course: Course) -> Weights:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     heads, teacher = _modules(start), _modules(shipped)
-    verdicts = [_endless(views, teacher, 0) for views in (course.false_alarms, course.falls) if views]
-    unchanged = _endless(course.unchanged, teacher, 1)
+    verdicts = [_endless(views, teacher) for views in (course.false_alarms, course.falls) if views]
+    unchanged = _endless(course.unchanged, teacher)
     optimiser = torch.optim.Adam(heads.parameters(), _LEARNING_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.1, STEPS)
     for _ in tqdm(range(STEPS), "Adapting", disable=None):
