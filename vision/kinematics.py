@@ -20,6 +20,8 @@ _SPEED_OVER_S = 0.35
 _HARD_SPEED = 0.5
 _HARD_TURNING = 120.0
 _MIN_DROP = 0.08
+_MIN_HEAD_DROP = 0.25
+_SUDDEN_HEAD_SPEED = 0.7
 _SITS_UP_WITHIN_DEGREES = 40
 _FLAT_BELOW = 0.75
 _BEGUN, _DONE = 0.15, 0.85
@@ -95,7 +97,7 @@ class Manner(StrEnum):
 class Descent:
     manner: Manner
     span_s: tuple[float, float] | None
-    """When the bulk of it began and ended. None where the camera's angle hid both the drop and the turn."""
+    """When it began and ended. None where the camera's angle hid both the drop and the turn."""
     speed: float
     turning: float
     """The trunk's highest angular speed, in degrees a second."""
@@ -103,7 +105,7 @@ class Descent:
 
     @property
     def duration_s(self) -> float | None:
-        return self.span_s and (self.span_s[1] - self.span_s[0]) / (_DONE - _BEGUN)
+        return self.span_s and self.span_s[1] - self.span_s[0]
 
 
 def _peak_rate(times_s: Points, values: Points) -> float:
@@ -127,7 +129,22 @@ def _span_s(times_s: Points, values: Points, least_change: float) -> tuple[float
     first = int(np.flatnonzero(progress <= _BEGUN)[-1])
     rising = np.maximum.accumulate(progress[first:]) + np.arange(len(values) - first) * 1e-9
     begun_s, done_s = np.interp((_BEGUN, _DONE), rising, times_s[first:]).tolist()
-    return begun_s, done_s
+    margin_s = (done_s - begun_s) * _BEGUN / (_DONE - _BEGUN)
+    return begun_s - margin_s, done_s + margin_s
+
+
+def _steepest_span_s(times_s: Points, values: Points) -> tuple[float, float] | None:
+    """The quickest stretch alone, since walking towards the camera also moves someone down the picture."""
+    times_s, values = times_s[~np.isnan(values)], values[~np.isnan(values)]
+    if len(values) < 2:
+        return None
+    ticks_s = np.arange(times_s[0] - _SPEED_OVER_S, times_s[-1] + _SPEED_OVER_S, 0.02)
+    before, after = (np.interp(ticks_s + side * _SPEED_OVER_S / 2, times_s, values) for side in (-1, 1))
+    rises, peak = after - before, int(np.argmax(after - before))
+    if rises[peak] <= 0:
+        return None
+    slow_s = ticks_s[rises < 0.45 * rises[peak]]
+    return float(slow_s[slow_s < ticks_s[peak]][-1]), float(slow_s[slow_s > ticks_s[peak]][0])
 
 
 def descent(trail: Sequence[Stance]) -> Descent:
@@ -139,8 +156,8 @@ def descent(trail: Sequence[Stance]) -> Descent:
     dropping, tipping = _span_s(times_s, heights, _MIN_DROP), _span_s(times_s, angles, 30)
     manner, span = Manner.SLOW, dropping or tipping
     if speed >= _HARD_SPEED or (turning >= _HARD_TURNING and speed >= _HARD_SPEED / 2 and trail[-1].lies):
-        manner = Manner.HARD
-    elif dropping and tipping and trail[-1].lies and tipping[0] > (dropping[0] + dropping[1]) / 2:
+        manner, span = Manner.HARD, _steepest_span_s(times_s, heights if speed >= _HARD_SPEED else angles)
+    elif dropping and tipping and trail[-1].lies and sum(tipping) / 2 > dropping[1] and tipping[0] > dropping[0]:
         manner, span = Manner.LAY_DOWN, (dropping[0], max(dropping[1], tipping[1]))
     before = [
         s for s in trail if span and s.time_s <= span[0] - _SPEED_OVER_S and s.person.posture is not Posture.ON_FLOOR
@@ -152,7 +169,9 @@ def sudden_drop(trail: Sequence[Stance]) -> Descent | None:
     """For someone who has vanished. Furniture hides the hips first, so this goes by the top of the head."""
     times_s, length = np.array([s.time_s for s in trail]), max(s.length for s in trail)
     tops = np.array([s.person.box.top for s in trail]) / length
-    speed, span = _peak_rate(times_s, tops), _span_s(times_s, tops, 0.25)
-    if span is None or speed < 1.4 * _HARD_SPEED or np.count_nonzero(tops > tops.min() + _MIN_DROP) < 2:
+    speed, has_dropped = _peak_rate(times_s, tops), tops[-1] - tops.min() >= _MIN_HEAD_DROP
+    # A box that jumps once is the detector changing its mind.
+    in_stages = np.count_nonzero(np.diff(tops[int(tops.argmin()) :]) > _MIN_DROP / 2) >= 2
+    if not (has_dropped and in_stages and speed >= _SUDDEN_HEAD_SPEED):
         return None
-    return Descent(Manner.HARD, span, speed, 0.0, Posture.UPRIGHT)
+    return Descent(Manner.HARD, _steepest_span_s(times_s, tops), speed, 0.0, Posture.UPRIGHT)

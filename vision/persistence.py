@@ -22,6 +22,7 @@ _UNSEEN_DESCENT_MARGIN = 0.1
 _SAME_PLACE_IOU = 0.6
 _STILL_THE_SAME_IOU = 0.4
 CLEAR_CONFIDENCE = 0.4
+_SURE_CONFIDENCE = 0.6
 _DESCENT_WINDOW_S = 8.0
 _LEAD_IN_S = 3.0
 _RESET_AFTER_S = 1.0
@@ -129,9 +130,9 @@ class FloorWatch:
     def check_for_a_drop(self, time_s: float, look_back: LookBack) -> None:
         """Someone has gone from view, and not through a door. Did they fall behind something?"""
         may_have, self._may_have_dropped = self._may_have_dropped, False
-        if self._spell or not may_have:
-            return
         trail = self._lead_in()
+        if self._spell or not may_have or sum(s.person.confidence >= _SURE_CONFIDENCE for s in trail) < 2:
+            return
         trail = sorted([*trail, *look_back(trail)], key=lambda stance: stance.time_s)
         last = trail[-1]
         went_to_bed = last.person.posture is Posture.ON_FURNITURE

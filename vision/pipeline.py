@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from vision import motion, sight, zones
+import numpy as np
+
+from vision import company, motion, pictures, sight, zones
 from vision.frames import Frame
 from vision.gaze import Eyes, Gaze
 from vision.kinematics import Stance
@@ -19,11 +21,9 @@ from vision.types import Box, Image, Person, Posture
 
 LOOK_EVERY_S = 0.5
 RECHECK_EVERY_S = 5.0
-_ASLEEP_AFRESH_EVERY_S = 15.0
+_ASLEEP_LOOK_EVERY_S = 1.0
+_AFRESH_EVERY_S = 15.0
 _GATE_EVERY_S = 0.2
-_AROUND = Box(-0.15, -0.15, 1.15, 1.15)
-_WITHIN_REACH = Box(-0.5, -0.2, 1.5, 1.2)
-_BESIDE_WITHIN_S = 15.0
 _WORTH_SETTLING = 0.15
 
 
@@ -84,12 +84,12 @@ class Pipeline:
                 self._lookback.keep(before or frame)
                 self._lookback.keep(frame)
         since_s = frame.time_s - self._looked_at_s + 1e-6
-        is_wanted = self._moved_at_s > self._looked_at_s or self.is_deciding or self._is_unsettled
-        return since_s >= (LOOK_EVERY_S if is_wanted or self._is_stirring(frame) else RECHECK_EVERY_S)
-
-    def _is_stirring(self, frame: Frame) -> bool:
-        """Someone was moving a moment ago, so a look that is due does not wait for the gate."""
-        return frame.time_s - self._moved_at_s < LOOK_EVERY_S + _GATE_EVERY_S and self._has_moved(frame)
+        if self.is_deciding or self._is_unsettled:
+            return since_s >= LOOK_EVERY_S
+        if self._moved_at_s <= self._looked_at_s:
+            return since_s >= RECHECK_EVERY_S
+        is_asleep = {person.posture for person in self._found} == {Posture.ON_FURNITURE}
+        return since_s >= (_ASLEEP_LOOK_EVERY_S if is_asleep else LOOK_EVERY_S)
 
     def _has_moved(self, frame: Frame) -> bool:
         """Since the detector's last picture, so that slow movement adds up."""
@@ -103,8 +103,7 @@ class Pipeline:
     def _find(self, frame: Frame) -> list[Person]:
         """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""
         time_s, has_moved = frame.time_s + 1e-6, self._has_moved(frame)
-        is_asleep = {person.posture for person in self._found} == {Posture.ON_FURNITURE} and not has_moved
-        afresh_every_s = _ASLEEP_AFRESH_EVERY_S if is_asleep else RECHECK_EVERY_S
+        afresh_every_s = RECHECK_EVERY_S if self.is_deciding else _AFRESH_EVERY_S
         if time_s - self._afresh_at_s >= afresh_every_s or (self._is_unsettled and not has_moved):
             self._gaze.memory.forget()
             self._afresh_at_s = frame.time_s
@@ -115,13 +114,14 @@ class Pipeline:
         return self._found
 
     def look(self, frame: Frame) -> Look:
+        before = self._found_in
         people = zones.apply(self.zones, self._find(frame))
         blind = sight.judge(frame.thumbnail) is not sight.Sight.CLEAR
         self._looked_at_s = frame.time_s
         self._tracker.update(people, frame.time_s)
         alerts, recoveries, possible_falls = [], [], []
         for track in self._tracker.tracks:
-            event = self._follow(track, frame, blind=blind)
+            event = self._follow(track, frame, None if blind else before)
             if isinstance(event, Alert) and event.kind is Kind.POSSIBLE_FALL:
                 possible_falls.append(event)
             elif isinstance(event, Alert) and not self._adopts_alert(track, event, frame.image):
@@ -140,14 +140,14 @@ class Pipeline:
             possible_falls=tuple(possible_falls),
         )
 
-    def _follow(self, track: Track, frame: Frame, *, blind: bool) -> Alert | Recovery | None:
+    def _follow(self, track: Track, frame: Frame, before: Image | None) -> Alert | Recovery | None:
         time_s, (height, width) = frame.time_s, frame.thumbnail.shape[:2]
         stance = Stance(time_s, track.person, width / height) if track.seen_at_s == time_s else None
         look_back = partial(self._lookback.follow, self._detector, now_s=time_s)
-        beside_someone = any(_is_tended_by(other, track) for other in self._tracker.tracks if other is not track)
+        beside_someone = any(company.is_tended_by(other, track) for other in self._tracker.tracks if other is not track)
         event = track.watch.update(stance, time_s, self.settings, look_back, beside_someone=beside_someone)
         is_gone = stance is None or stance.person.confidence < CLEAR_CONFIDENCE
-        if is_gone and not blind and not zones.is_in_a_doorway(self.zones, track.person):
+        if is_gone and before is not None and motion.has_changed(before, frame.thumbnail, track.person.box) and not zones.is_in_a_doorway(self.zones, track.person):
             track.watch.check_for_a_drop(time_s, look_back)
         return event
 
@@ -161,29 +161,7 @@ class Pipeline:
 
     def _adopts_alert(self, track: Track, alert: Alert, image: Image) -> bool:
         for other in self._tracker.tracks:
-            if other is not track and _is_part_of(alert, other, image):
+            if other is not track and company.is_part_of(alert, other, image):
                 track.watch.adopt(other.watch)
                 return True
         return False
-
-
-def _is_tended_by(other: Track, carer: Track) -> bool:
-    """Seated or in bed, within reach, and plainly a second person, not the place that the first has just left."""
-    resting = other.person.posture in (Posture.SEATED, Posture.ON_FURNITURE) and other.person.confidence >= 0.6
-    is_present = carer.seen_at_s - other.seen_at_s < 1.5
-    return resting and is_present and _WITHIN_REACH.placed_in(carer.person.box).iou(other.person.box) > 0
-
-
-def _is_part_of(alert: Alert, other: Track, image: Image) -> bool:
-    """The other half of a body that was seen as two, or a helper kneeling beside it."""
-    earlier, box = other.watch.alert, other.person.box
-    if earlier is None or alert.alert_at_s - other.seen_at_s > _BESIDE_WITHIN_S:
-        return False
-    if other.watch.is_dismissed:
-        # That may be a heap of clothes, and this someone who has fallen on it or next to it.
-        return alert.kind is Kind.FOUND_ON_FLOOR and alert.box.iou(box) > 0.6
-    if not _AROUND.placed_in(alert.box).iou(box):
-        return False
-    left, top, right, bottom = alert.box.pixels(image)
-    fell_together = abs(alert.down_at_s - earlier.down_at_s) < 1.5 and alert.box.iou(box) > 0.15
-    return alert.kind is Kind.FOUND_ON_FLOOR or fell_together or bottom - top >= 0.9 * (right - left)

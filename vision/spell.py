@@ -71,7 +71,8 @@ class Spell:
     def hold_s(self, settings: Settings) -> float:
         if self.kind is Kind.FOUND_ON_FLOOR or self.vanished:
             return settings.found_hold_s
-        sooner_s = min(_HARD_FALL_SOONER_S, settings.fall_hold_s / 3) if self.is_hard and self.last.lies else 0
+        lies_still = self.last.lies and self.last.time_s - (self._still_since or self.last).time_s >= _LANDED_S
+        sooner_s = min(_HARD_FALL_SOONER_S, settings.fall_hold_s / 3) if self.is_hard and lies_still else 0
         return settings.fall_hold_s - sooner_s
 
     def see(self, stance: Stance) -> None:

@@ -113,6 +113,7 @@ def test_after_its_incident_is_closed_a_lost_person_is_forgotten():
 def test_a_still_room_is_rechecked_every_five_seconds_and_a_busy_one_twice_a_second():
     assert Room().show(60, in_bed(), moving=False).eyes.looks == 12
     assert Room().show(60, standing()).eyes.looks == 120
+    assert Room().show(60, in_bed()).eyes.looks == 60
 
 
 def test_only_movement_or_the_recheck_costs_a_look_while_the_counter_runs():
