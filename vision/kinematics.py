@@ -157,7 +157,7 @@ def descent(trail: Sequence[Stance]) -> Descent:
     manner, span = Manner.SLOW, dropping or tipping
     if speed >= _HARD_SPEED or (turning >= _HARD_TURNING and speed >= _HARD_SPEED / 2 and trail[-1].lies):
         manner, span = Manner.HARD, _steepest_span_s(times_s, heights if speed >= _HARD_SPEED else angles)
-    elif dropping and tipping and trail[-1].lies and sum(tipping) / 2 > dropping[1] and tipping[0] > dropping[0]:
+    elif dropping and tipping and trail[-1].lies and tipping[0] > sum(dropping) / 2:
         manner, span = Manner.LAY_DOWN, (dropping[0], max(dropping[1], tipping[1]))
     before = [
         s for s in trail if span and s.time_s <= span[0] - _SPEED_OVER_S and s.person.posture is not Posture.ON_FLOOR

@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Sequence
 
-from vision import pictures
+import numpy as np
+
+from vision import motion, pictures
 from vision.frames import Frame
 from vision.gaze import Eyes, Gaze
 from vision.kinematics import Stance
@@ -14,6 +16,15 @@ _EVERY_S = 0.18
 _SIDE_PX = 480
 _ZOOM_OUT = 1.25
 _MIN_CONFIDENCE = 0.3
+_LEFT_CHANGED_SHARE = 0.15
+
+
+def has_left(box: Box, before: Image, after: Image) -> bool:
+    """Between two thumbnails. Whoever has really gone from a place leaves it looking different."""
+    if before.shape != after.shape:
+        return False
+    change = np.abs(pictures.cut(after, box).astype(np.int16) - pictures.cut(before, box))
+    return bool(change.size and np.mean(change > motion.threshold(after)) > _LEFT_CHANGED_SHARE)
 
 
 def _around(boxes: Sequence[Box]) -> Box:

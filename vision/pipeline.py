@@ -6,18 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
-from vision import company, motion, pictures, sight, zones
+from vision import company, motion, sight, zones
 from vision.frames import Frame
 from vision.gaze import Eyes, Gaze
 from vision.kinematics import Stance
-from vision.lookback import Lookback
+from vision.lookback import Lookback, has_left
 from vision.persistence import CLEAR_CONFIDENCE, Alert, Recovery
 from vision.settings import Settings
 from vision.spell import Kind
 from vision.tracking import Track, Tracker
-from vision.types import Box, Image, Person, Posture
+from vision.types import Image, Person, Posture
 
 LOOK_EVERY_S = 0.5
 RECHECK_EVERY_S = 5.0
@@ -141,13 +139,20 @@ class Pipeline:
         )
 
     def _follow(self, track: Track, frame: Frame, before: Image | None) -> Alert | Recovery | None:
+        """`before` is the last look's thumbnail, or None if people may have gone from view with the light."""
         time_s, (height, width) = frame.time_s, frame.thumbnail.shape[:2]
         stance = Stance(time_s, track.person, width / height) if track.seen_at_s == time_s else None
         look_back = partial(self._lookback.follow, self._detector, now_s=time_s)
         beside_someone = any(company.is_tended_by(other, track) for other in self._tracker.tracks if other is not track)
         event = track.watch.update(stance, time_s, self.settings, look_back, beside_someone=beside_someone)
+        box = track.person.box
         is_gone = stance is None or stance.person.confidence < CLEAR_CONFIDENCE
-        if is_gone and before is not None and motion.has_changed(before, frame.thumbnail, track.person.box) and not zones.is_in_a_doorway(self.zones, track.person):
+        if (
+            is_gone
+            and before is not None
+            and has_left(box, before, frame.thumbnail)
+            and not zones.is_in_a_doorway(self.zones, track.person)
+        ):
             track.watch.check_for_a_drop(time_s, look_back)
         return event
 
