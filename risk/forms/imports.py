@@ -12,12 +12,12 @@ from residents.forms.places import time_zone_field
 from residents.forms.residents import DateOrderForm
 from residents.models import Resident, User
 from risk.feeds import Kind
-from risk.intake import uploads
+from risk.intake import matching, uploads
 from risk.models import Batch, Part
 
 _MOST_UNFINISHED = 5
 _FEW_PEOPLE = 30
-MOST_ASKED = 100
+_MOST_ASKED = 100
 _LEAVE_OUT = "none"
 
 
@@ -109,8 +109,10 @@ class PreviewForm(forms.Form):
         choices = [("", "Choose…"), (_LEAVE_OUT, "Nobody: leave these out")]
         choices += [(pk, _label(resident)) for pk, resident in self._residents.items()]
         # A list of every resident, for each of hundreds of names that have matched, would help nobody.
-        asked = [part for part in parts if len(parts) <= _FEW_PEOPLE or str(part.resident_id) not in self._residents]
-        for part in asked[:MOST_ASKED]:
+        asked = [
+            p for p in parts if len(parts) <= _FEW_PEOPLE or not matching.is_certain(p.person, self.resident_of(p))
+        ]
+        for part in sorted(asked, key=lambda part: part.resident_id is not None)[:_MOST_ASKED]:
             field = forms.ChoiceField(label="These readings belong to", choices=choices, initial=part.resident_id)
             self.fields[f"part{part.pk}"] = field
 

@@ -6,7 +6,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Collection
 
-from residents.models import Resident
+from residents.models import Resident, Room
 from risk.models import Batch, Part
 
 
@@ -15,16 +15,32 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(sorted(re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold())))
 
 
+def _spellings(resident: Resident) -> set[tuple[str, ...]]:
+    return {_words(spelling) for spelling in (resident.name, str(resident.pk), f"Patient/{resident.pk}")}
+
+
+def is_certain(person: str, resident: Resident | None) -> bool:
+    return resident is not None and _words(person) in _spellings(resident)
+
+
 def suggest(batch: Batch, people: Collection[str]) -> dict[str, uuid.UUID | None]:
-    """A name that two residents share is left for the user."""
+    """By name, else as the same label was imported before. One that could be two residents is left for the user."""
     visible = Resident.objects.visible_to(batch.user)
     known: dict[tuple[str, ...], set[uuid.UUID]] = defaultdict(set)
-    for pk, name in visible.values_list("pk", "name"):
-        for spelling in (name, str(pk), f"Patient/{pk}"):
-            known[_words(spelling)].add(pk)
-    earlier = Part.objects.filter(batch__state=Batch.State.STORED, person__in=people, resident__in=visible)
-    for person, pk in earlier.exclude(person="").values_list("person", "resident").order_by().distinct():
+    for resident in visible.only("name"):
+        for spelling in _spellings(resident):
+            known[spelling].add(resident.pk)
+    # A room changes hands, so whom it stood for last time says nothing.
+    rooms = {_words(name) for name in Room.objects.values_list("name", flat=True)}
+    labels = [p for p in people if p and not rooms & {_words(p), _words(f"room {p}")} and _words(p) not in known]
+    earlier = Part.objects.filter(batch__state=Batch.State.STORED, person__in=labels, resident__in=visible)
+    for person, pk in earlier.values_list("person", "resident").order_by().distinct():
         known[_words(person)].add(pk)
-    found = {person: known[_words(person)] if person else set() for person in people}
-    only = batch.about_id if len(people) == 1 else None
-    return {person: next(iter(pks)) if len(pks) == 1 else None if pks else only for person, pks in found.items()}
+
+    def choose(person: str) -> uuid.UUID | None:
+        pks = known[_words(person)] if _words(person) else set()
+        if batch.about_id and len(people) == 1 and (batch.about_id in pks or not pks):
+            return batch.about_id
+        return next(iter(pks)) if len(pks) == 1 else None
+
+    return {person: choose(person) for person in people}

@@ -102,6 +102,13 @@ def test_staff_cannot_import_for_another_wing_and_a_shared_name_is_not_guessed(h
     assert (len(stored(twin)), stored(home.other_resident), Packet.objects.count()) == (3, [], 1)
 
 
+def test_a_label_is_remembered_for_next_time_unless_it_is_a_room(home, admin):
+    sheet = "Resident,Date,Pulse\nA-17,2026-03-04,70\nRoom 9,2026-03-04,75\n"
+    preview = upload(admin, sheet)
+    confirm(admin, preview, **dict.fromkeys(preview.context["form"].fields, home.resident.pk))
+    assert [row["resident"] for row in upload(admin, sheet).context["rows"]] == [home.resident, None]
+
+
 def test_a_fresh_emergency_in_a_file_alerts_once_it_is_confirmed(home, admin):
     preview = upload(admin, f"Name,Time,SpO2\nSample Alder,{timezone.now():%Y-%m-%dT%H:%M:%SZ},84\n")
     assert not Incident.objects.exists()
