@@ -42,7 +42,7 @@ class UploadForm(Sectioned, forms.Form):
         Resident.objects.none(),
         label="Whose readings",
         required=False,
-        empty_label="The file says, or I will choose later",
+        empty_label="I will choose later",
     )
     zone = time_zone_field()
     sections = {"": ["file", "about"], "Time zone": ["zone"]}

@@ -15,6 +15,7 @@ _POSSIBLE_FALL_POINTS, _POSSIBLE_FALL_DAYS = 5, 14
 _DRIFT_POINTS, _MOST_DRIFTS = 6, 3
 _FALL_FLOOR_DAYS = 30
 _EMERGENCY_FLOOR = 90
+_UNKNOWN_SEVERITY = 0.5
 _LITTLE_ON_FEET_MIN = 180
 _SLOW_M_S = 0.8
 _FINDING_WEIGHTS = (0, 3, 15, 30, 100)
@@ -111,6 +112,7 @@ def score(inputs: Inputs, model: Model) -> Result:
     reasons.sort(key=lambda reason: -reason.weight)
     if (band := _joined(model, vitals, activity)) is None:
         return Result(None, None, None, reasons)
-    base = band.scores[0] + (len(band.scores) - 1) * sum(severities) / len(severities)
+    severities += [_UNKNOWN_SEVERITY] * (2 - len(severities))
+    base = band.scores[0] + (len(band.scores) - 1) * sum(severities) / 2
     added = sum(reason.weight for reason in (*falls, *drifts[:_MOST_DRIFTS]))
     return Result(min(round(max(base + added, _floor(inputs, vitals))), 100), vitals, activity, reasons)

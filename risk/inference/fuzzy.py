@@ -78,10 +78,15 @@ class Rule(NamedTuple):
 class Finding(NamedTuple):
     level: Level
     term: Term
-    value: float
+    values: Range
+
+    @property
+    def value(self) -> float:
+        return self.term.pick(self.values, self.level)
 
     def __str__(self) -> str:
-        return f"{self.term}: {SIGNS[self.term.sign].amount(self.value)}"
+        way = "" if self.value == self.values.middle else "down to " if self.term.side == "low" else "up to "
+        return f"{self.term}: {way}{SIGNS[self.term.sign].amount(self.value)}"
 
 
 class Verdict(NamedTuple):
@@ -127,6 +132,6 @@ def judge(signs: Mapping[str, Range], terms: Mapping[str, Term] = TERMS) -> Verd
         else:
             at_least[: level + 1] = (max(strength, so_far) for so_far in at_least[: level + 1])
             for term in (terms[name] for name in names if strength >= _HOLDS):
-                findings.setdefault((term.sign, term.side), Finding(level, term, term.pick(signs[term.sign], level)))
+                findings.setdefault((term.sign, term.side), Finding(level, term, signs[term.sign]))
     found = list(findings.values())
     return Verdict(found[0].level if found else Level.NORMAL, sum(at_least[1:]) / Level.EMERGENCY, found)

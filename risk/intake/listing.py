@@ -15,7 +15,7 @@ def readings(resident_id: uuid.UUID, first: date = date.min, last: date = date.m
             (at_s, one.kind, one.device, one.span, 0 if Kind(one.kind).adds_up else value): value
             for packet in packets
             for one in packet
-            for at_s, value in one.points
+            for at_s, value in sorted(one.points)
         }
         for (at_s, kind, device, span, _), value in sorted(found.items()):
             yield Reading(str(resident_id), datetime.fromtimestamp(at_s, UTC), Kind(kind), value, device, Span(span))

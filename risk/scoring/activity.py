@@ -19,11 +19,11 @@ _LEAST_SEEN_S, _LEAST_NIGHT_S, _LEAST_PACED_S = 2 * 3600, 4 * 3600, 30
 
 
 def totals(series: Iterable[Series]) -> dict[str, dict[str, float]]:
-    """By device and kind. A later batch's figure for the same time replaces an earlier one's."""
+    """A later batch's figure for the same time replaces an earlier one's. In one batch, the larger stands."""
     points: dict[tuple[str, str, bool], dict[int, float]] = defaultdict(dict)
     for one in series:
         if one.kind in _TOTALS:
-            points[one.device, one.kind, one.span == Span.DAY].update(one.points)
+            points[one.device, one.kind, one.span == Span.DAY].update(sorted(one.points))
     result: dict[str, dict[str, float]] = defaultdict(dict)
     for (device, kind, is_whole_day), values in points.items():
         total = max(values.values()) if is_whole_day else sum(values.values())

@@ -101,7 +101,7 @@ def _scores(job: _Job, model: Model, today: date) -> Iterator[Score]:
         day = today - ago * _DAY
         inputs = record.inputs(day)
         result = formula.score(inputs, model)
-        headline = "; ".join(reason.text for reason in result.reasons[:2])[:200]
+        headline = ". ".join(reason.text for reason in result.reasons[:2])[:200]
         badge = Badge(result.value, result.vitals, result.activity, None, headline)
         job.badges[day] = badge = badge._replace(trend=_trend(badge, day, job.badges))
         yield Score(

@@ -15,6 +15,7 @@ from risk.scoring import falls
 from risk.showing import advice, roll
 
 _NO_SCORE = Badge(None, None, None, None, "")
+_REASONS_SHOWN = 4
 _FEEDS = {"vitals": "vital signs", "activity": "activity"}
 
 
@@ -91,9 +92,16 @@ def lines(user: User, site: Site, now: datetime) -> list[Line]:
 
 
 def explain(shown: Sequence[Line], day: date) -> None:
-    scores = Score.objects.filter(resident__in=[line.resident.pk for line in shown], day__in=latest.current_days(day))
-    reasons = dict(scores.order_by("day").values_list("resident", "reasons"))
+    """What is new comes first, since that is why they are on the list."""
+    first = day - timedelta(days=2)
+    scores = Score.objects.filter(resident__in=[line.resident.pk for line in shown], day__range=(first, day))
+    by_resident = defaultdict(list)
+    for pk, reasons in scores.order_by("day").values_list("resident", "reasons"):
+        by_resident[pk].append(reasons)
     for line in shown:
-        top = reasons.get(line.resident.pk, [])[:3]
+        *earlier, current = by_resident.get(line.resident.pk) or [[]]
+        known = {topic for topic, _ in earlier[0]} if earlier and not line.is_emergency else set()
+        known -= {"fall", "possible_fall"} if line.has_just_fallen else set()
+        top = sorted(current, key=lambda reason: reason[0] in known)[:_REASONS_SHOWN]
         line.reasons = [text for _, text in top]
         line.checks = [advice.EMERGENCY] if line.is_emergency else advice.checks(topic for topic, _ in top)[:2]

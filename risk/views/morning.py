@@ -22,7 +22,7 @@ def fall_risk(request: Request) -> HttpResponse:
     lists = {
         "changed": ("Changed", changed),
         "everyone": ("Everyone", lines),
-        "missing": ("Missing readings", [line for line in lines if line.missing][::-1]),
+        "missing": ("Missing", [line for line in lines if line.missing][::-1]),
         "morse": ("Morse due", sorted((n for n in lines if n.morse.due_on <= today), key=lambda n: n.morse.due_on)),
     }
     shown = asked if (asked := request.GET.get("show", "")) in lists else "changed"

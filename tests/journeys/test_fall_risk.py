@@ -38,7 +38,7 @@ def test_a_sheet_leads_to_the_morning_list_and_a_round_to_an_alert(server, launc
     inspect(phone, "risk-morning")
     press(phone, "Sample Alder")
     inspect(phone, "risk-resident")
-    press(phone, "Enter vital signs")
+    press(phone, "Enter vitals")
     phone.get_by_label("Oxygen").fill("84")
     inspect(phone, "risk-vitals")
     desk.goto(server.url)

@@ -63,7 +63,7 @@ def test_an_emergency_on_the_form_leads_to_its_alert_with_the_score_on_it(home, 
     board = carer.post(f"/residents/{home.resident.pk}/vitals/?round", {"heart_rate": 150}, follow=True).text
     alert = board.partition(f'id="alert-{Incident.objects.get().pk}"')[2].partition("</article>")[0]
     assert "Pulse very fast: 150/min" in alert
-    assert "Fall risk 100 High" in alert
+    assert "Fall risk 92 High" in alert
 
 
 def test_a_resident_with_no_readings_is_never_shown_as_low(home, carer, client_of):

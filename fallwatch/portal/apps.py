@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class PortalConfig(AppConfig):
+    name = "fallwatch.portal"
+
+    def ready(self) -> None:
+        # Any process may queue a task, and without this Celery would look for a broker of its own choosing.
+        from fallwatch import celery  # noqa: F401
