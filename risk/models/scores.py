@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F, Value
 from django.db.models.functions import Coalesce, Least
 
@@ -59,8 +59,11 @@ class Profile(models.Model):
             cls.objects.bulk_create((cls(resident_id=pk) for pk in missing), ignore_conflicts=True)
 
     @classmethod
+    @transaction.atomic
     def mark_changed(cls, resident_ids: Collection[Any], day: date) -> None:
         cls.ensure(resident_ids)
+        # In the order in which scoring locks them, so that neither waits on the other for ever.
+        list(cls.objects.select_for_update().filter(pk__in=resident_ids).order_by("pk").values_list("pk"))
         earliest = Least(Coalesce("changed_from", Value(day)), Value(day))
         cls.objects.filter(pk__in=resident_ids).update(changed_from=earliest, revision=F("revision") + 1)
 

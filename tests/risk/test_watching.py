@@ -14,7 +14,9 @@ from risk.watching.tally import Tally
 from tests.risk.support import NOON, ago, reasons, scored
 from tests.support import home as sample_home
 from tests.support.home import change
-from tests.support.people import in_bed, person, standing
+from tests.support.people import frame, in_bed, person, standing
+from vision.pipeline import Pipeline
+from vision.render import stories
 from vision.types import Posture
 
 SEATED = person(Posture.SEATED, (0.2, 0.4, 0.4, 0.8))
@@ -53,6 +55,15 @@ def test_time_without_looks_is_not_counted():
     for time_s in (0, 5, 600, 605):
         tally.see(SEATED, time_s)
     assert tally.take()["sitting_s"] == 10
+
+
+@pytest.mark.parametrize(("script", "seed", "expected"), [("walking", 0, "walking_s"), ("sleeping", 10, "lying_s")])
+def test_the_real_detector_feeds_the_tally(detector, script, seed, expected):
+    pipeline, tally = Pipeline(detector), Tally()
+    for moment in stories.tell(script, seed).moments((320, 240), rate=2):
+        if look := pipeline.step(frame(moment.time_s, moment.image)):
+            tally.see(look.people[0] if look.people else None, look.time_s)
+    assert tally.take()[expected] >= 1
 
 
 def _watch(home, monkeypatch, look_at, **changes):
