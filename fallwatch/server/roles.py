@@ -48,11 +48,12 @@ def migrate() -> None:
         click.echo(f"Create the first administrator with this one-time link:\n\n    {Site.get().link(link)}\n")
 
 
-def _begin() -> None:
+def _begin(*, writes_links: bool = True) -> None:
     memory.keep_flat()
     checks.wait_for_database()
     checks.must_match_the_others()
-    reverse("home")  # This imports every view, which the first alert's link would otherwise wait for.
+    if writes_links:
+        reverse("home")  # This imports every view, which the first alert's link would otherwise wait for.
     connection.close()
 
 
@@ -108,7 +109,7 @@ def cameras(identity: leases.Identity, host: str, port: int) -> None:
 
 
 def _begin_in_background(role: str) -> None:
-    _begin()
+    _begin(writes_links=role != "beat")
     metrics.serve(of_the_home=False)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: listening.leave())

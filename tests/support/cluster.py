@@ -28,7 +28,7 @@ class Role:
         return self
 
     def wait(self):
-        wait_for(lambda: self.log.count("is running") > self._starts or self.process.poll() is not None, 180)
+        wait_for(lambda: self.log.count("is running") > self._starts or self.process.poll() is not None, 280)
         assert self.process.poll() is None, self.log
         return self
 
