@@ -1,0 +1,42 @@
+"""The command that repeats the published experiments."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+
+import click
+
+_EXPERIMENTS = {
+    "training-data": "heads:training_data",
+    "end-on": "heads:end_on",
+    "frozen-layers": "freezing:frozen_layers",
+    "fd-cnn": "baseline:fd_cnn",
+    "surroundings-occlusion": "context:ablations",
+    "keypoint-rule": "rule:keypoint_rule",
+    "shuffle-attention": "heads:shuffle_attention",
+    "scout": "scout:scout",
+}
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(_EXPERIMENTS)))
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--scale",
+    type=click.FloatRange(0, 10, min_open=True),
+    default=1.0,
+    help="Multiplies the number of training pictures and steps, and the keypoint rule's clips.",
+)
+def experiment(name: str, data: Path, scale: float) -> None:
+    """Run a published method or an ablation, and print a Markdown table. DATA holds train/ and evaluate/."""
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise click.ClickException(
+            "Experiments need the train extra. In the clone, run: .venv/bin/pip install -e '.[train]'"
+        )
+    from vision.training.experiments.lab import Lab
+
+    lab = Lab(data, scale)
+    click.echo(resolve_name(f"vision.training.experiments.{_EXPERIMENTS[name]}")(lab))
+
+
+COMMANDS = [experiment]

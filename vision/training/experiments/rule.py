@@ -1,0 +1,143 @@
+"""The published keypoint rule, with its published thresholds, on Fallwatch's boxes and keypoints."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import pairwise
+
+from tqdm import tqdm
+
+from vision import skeleton
+from vision.detector import Detector
+from vision.evaluation.clips import Clip, Expect
+from vision.frames import Frame
+from vision.skeleton import Points
+from vision.training.experiments.lab import Lab
+from vision.training.experiments.table import Table
+from vision.types import Person
+from vision.video import VideoFile
+
+_EVERY_FRAMES = 15
+_SPEED_PX_S = 350
+_TURN_DEGREES = 75
+_INPUT_SIDE_PX = 640
+_CLIPS_SHARE = 1 / 3
+_FLOOR_SCORE, _HOLD_S = 0.5, 3.0
+
+
+@dataclass(frozen=True)
+class Change:
+    """How someone whose box is wider than tall has moved since the judgement before. NaN where unknown."""
+
+    speed_px_s: float = math.nan
+    turn_degrees: float = math.nan
+    span_s: float = math.nan
+
+    @classmethod
+    def between(cls, before: Points, after: Points, span_s: float) -> "Change":
+        drop_px = skeleton.middle(after, skeleton.HIPS)[1] - skeleton.middle(before, skeleton.HIPS)[1]
+        first, second = (math.degrees(math.atan2(abs(y), x)) for x, y in map(skeleton.trunk, (before, after)))
+        return cls(float(drop_px) / span_s, abs(second - first), span_s)
+
+    @property
+    def is_fast(self) -> bool:
+        return self.speed_px_s > _SPEED_PX_S
+
+    @property
+    def turns_fast(self) -> bool:
+        return self.turn_degrees / self.span_s > _TURN_DEGREES
+
+
+# The paper's equation makes the 75 a rate, and its text makes it an angle.
+READINGS: dict[str, Callable[[Change], bool]] = {
+    "As published, with 75° a second": lambda change: change.is_fast and change.turns_fast,
+    "As published, with 75° between judgements": lambda change: change.is_fast and change.turn_degrees > _TURN_DEGREES,
+    "Ratio and speed only": lambda change: change.is_fast,
+    "Ratio and turning only": lambda change: change.turns_fast,
+    "Ratio only": lambda change: True,
+}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    time_s: float
+    floor_score: float
+    changes: list[Change]
+
+
+def _judged_frames(clip: Clip) -> Iterator[Frame]:
+    """The last frame is held until the next judgement, since many clips stop soon after the fall."""
+    for index, frame in enumerate(VideoFile(clip.path)):
+        if index % _EVERY_FRAMES == 0:
+            yield frame
+    if index % _EVERY_FRAMES:
+        yield replace(frame, time_s=frame.time_s / index * (index // _EVERY_FRAMES + 1) * _EVERY_FRAMES)
+
+
+def judge(clip: Clip, detector: Detector) -> list[Judgement]:
+    def points(frame: Frame, person: Person) -> Points | None:
+        height, width = frame.image.shape[:2]
+        found, scale = detector.pose(frame.image, person.box), _INPUT_SIDE_PX / max(width, height)
+        return found.scaled(width * scale, height * scale) if found else None
+
+    def change(then: Frame, earlier: Sequence[Person], now: Frame, person: Person) -> Change:
+        same = min(earlier, key=lambda other: math.dist(other.box.centre, person.box.centre), default=None)
+        if same is None or (before := points(then, same)) is None or (after := points(now, person)) is None:
+            return Change()
+        return Change.between(before, after, now.time_s - then.time_s)
+
+    judgements = []
+    for (then, earlier), (now, people) in pairwise((f, detector.look(f.image)) for f in _judged_frames(clip)):
+        height, width = now.image.shape[:2]
+        wide = (person for person in people if person.box.height * height < person.box.width * width)
+        floor_score = max((person.floor_score for person in people), default=0.0)
+        judgements.append(Judgement(now.time_s, floor_score, [change(then, earlier, now, person) for person in wide]))
+    return judgements
+
+
+def by_rule(reading: Callable[[Change], bool], judgements: Sequence[Judgement]) -> list[float]:
+    """The times of the alerts."""
+    return [judgement.time_s for judgement in judgements if any(map(reading, judgement.changes))]
+
+
+def by_counter(judgements: Sequence[Judgement]) -> list[float]:
+    """Lezzar et al.'s counter, which one look off the floor resets. It runs on after the clip's end."""
+    alerts, due_s = [], math.inf
+    for judgement in judgements:
+        due_s = min(due_s, judgement.time_s + _HOLD_S) if judgement.floor_score >= _FLOOR_SCORE else math.inf
+        if judgement.time_s >= due_s:
+            alerts.append(judgement.time_s)
+    return alerts + [due_s] * math.isfinite(due_s)
+
+
+def _chosen(lab: Lab) -> list[Clip]:
+    """Evenly from each data set's falls and daily activities, and all the few clips of lying on furniture."""
+    groups = defaultdict(list)
+    for clip in lab.clips:
+        if not clip.recovers and clip.expect is not Expect.FLOOR:
+            groups[clip.dataset, clip.expect].append(clip)
+    step = max(round(1 / (_CLIPS_SHARE * lab.scale)), 1)
+    return [clip for (_, kind), clips in groups.items() for clip in clips[:: 1 if kind is Expect.FURNITURE else step]]
+
+
+def keypoint_rule(lab: Lab) -> Table:
+    detector, clips = cache(Detector), tqdm(_chosen(lab), "Clips", disable=None)
+
+    def judged(clip: Clip) -> list[Judgement]:
+        return lab.cached(f"judgements {lab.clips.index(clip)}", lambda: judge(clip, detector()))
+
+    results = {clip: judged(clip) for clip in clips}
+    rules = {name: partial(by_rule, reading) for name, reading in READINGS.items()}
+    rows = []
+    for name, alerts in (*rules.items(), ("Floor score with a 3 s counter", by_counter)):
+        alerted = defaultdict(list)
+        for clip, judgements in results.items():
+            alerted[clip.expect].append(any(time_s >= (clip.fall_start_s or 0) for time_s in alerts(judgements)))
+        kinds = (Expect.FALL, Expect.NONE, Expect.FURNITURE)
+        rows.append([name, *(f"{sum(alerted[kind])}/{len(alerted[kind])}" for kind in kinds)])
+    changes = [change for judgements in results.values() for judgement in judgements for change in judgement.changes]
+    measured = sum(math.isfinite(change.turn_degrees) for change in changes)
+    note = f"Keypoints gave a speed and a turn for {measured} of the {len(changes)} boxes that were wider than tall."
+    return Table(("Rule", "Falls caught", "Alerts on daily activities", "Alerts on a bed or sofa"), rows, note)
