@@ -13,6 +13,7 @@ _EXPERIMENTS = {
     "fd-cnn": "baseline:fd_cnn",
     "surroundings-occlusion": "context:ablations",
     "keypoint-rule": "rule:keypoint_rule",
+    "bam": "bam:bam",
     "shuffle-attention": "heads:shuffle_attention",
     "scout": "scout:scout",
 }

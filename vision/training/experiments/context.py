@@ -13,7 +13,7 @@ from vision.training.experiments.lab import Lab
 from vision.training.experiments.networks import FdCnn
 from vision.training.experiments.table import Scores, Table
 
-_CROPS_SEEN = 8000
+_CROPS_SEEN = 6400
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,15 @@ def ablations(lab: Lab) -> Table:
 
     @cache
     def test(model: _Model, surroundings: bool, hidden: bool) -> tuple[Tensor, list[bool]]:
-        made = crops.test(lab, surroundings=surroundings, hidden=hidden)
+        made = crops.other_rooms(lab, surroundings=surroundings, hidden=hidden)
         return model.inputs(made), made.on_floor
 
     def run(model: _Model, surroundings: bool, occlusion: bool, seed: int) -> list[Scores]:
-        rng, network, (inputs, on_floor) = learning.seeded(seed), model.network(), training(model, surroundings, occlusion)
+        rng, network, (inputs, on_floor) = (
+            learning.seeded(seed),
+            model.network(),
+            training(model, surroundings, occlusion),
+        )
         order = learning.draw(rng, len(inputs), lab.scaled(_CROPS_SEEN))
         learning.fit_classifier(network, inputs, on_floor, order, learning.at_rate(network, 1e-3))
         tests = (test(model, surroundings, hidden) for hidden in (False, True))

@@ -86,11 +86,11 @@ def _covered(studio: Studio, crop: View) -> View:
     return framing.occlude(studio.rng, crop, studio.room())
 
 
-def test(lab: Lab, *, surroundings: bool = True, hidden: bool = False) -> Crops:
-    """From the other rooms: the person whom the shipped heads think likeliest to be on the floor."""
+def other_rooms(lab: Lab, *, surroundings: bool = True, hidden: bool = False) -> Crops:
+    """Whoever the shipped heads think likeliest to be down, in every floor frame and every second other frame."""
     covers, crops = gallery.studio(lab, "test covers"), Crops([], [])
-    for shot in footage.other_rooms(lab):
-        if shot.subject:
+    for index, shot in enumerate(footage.other_rooms(lab)):
+        if shot.subject and (shot.on_floor or index % 2):
             crop = around(shot.image, Label(shot.subject.box))
             crops.images.append(_finished(_covered(covers, crop) if hidden else crop, surroundings))
             crops.on_floor.append(shot.on_floor)

@@ -10,7 +10,7 @@ from vision.training.experiments import crops, gallery, learning, table
 from vision.training.experiments.lab import Lab
 from vision.training.experiments.table import Scores, Table
 
-_CROPS_SEEN = 1280
+_CROPS_SEEN = 960
 _RATE = 2e-4
 _BACKBONE_RATES = {"Frozen": 0.0, "A tenth of the rate": _RATE / 10, "The full rate": _RATE}
 
@@ -33,7 +33,7 @@ class _Trainable(nn.Module):
 def frozen_layers(lab: Lab) -> Table:
     @cache
     def data() -> tuple[crops.Crops, crops.Crops]:
-        return crops.training(lab, gallery.scenes(lab, "rendered")), crops.test(lab)
+        return crops.training(lab, gallery.scenes(lab, "rendered")), crops.other_rooms(lab)
 
     def run(backbone_rate: float, seed: int) -> Scores:
         training, test = data()

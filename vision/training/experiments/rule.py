@@ -76,25 +76,29 @@ def _judged_frames(clip: Clip) -> Iterator[Frame]:
         yield replace(frame, time_s=frame.time_s / index * (index // _EVERY_FRAMES + 1) * _EVERY_FRAMES)
 
 
-def judge(clip: Clip, detector: Detector) -> list[Judgement]:
-    def points(frame: Frame, person: Person) -> Points | None:
-        height, width = frame.image.shape[:2]
-        found, scale = detector.pose(frame.image, person.box), _INPUT_SIDE_PX / max(width, height)
-        return found.scaled(width * scale, height * scale) if found else None
+def changes(earlier: Sequence[Person], people: Sequence[Person], size_px: Sequence[int], span_s: float) -> list[Change]:
+    """For each person with a wide box, since the nearest person in the judgement before."""
+    width, height = (side * _INPUT_SIDE_PX / max(size_px) for side in size_px)
 
-    def change(then: Frame, earlier: Sequence[Person], now: Frame, person: Person) -> Change:
+    def change(person: Person) -> Change:
         same = min(earlier, key=lambda other: math.dist(other.box.centre, person.box.centre), default=None)
-        if same is None or (before := points(then, same)) is None or (after := points(now, person)) is None:
+        if not (same and same.skeleton and person.skeleton):
             return Change()
-        return Change.between(before, after, now.time_s - then.time_s)
+        return Change.between(same.skeleton.scaled(width, height), person.skeleton.scaled(width, height), span_s)
 
-    judgements = []
-    for (then, earlier), (now, people) in pairwise((f, detector.look(f.image)) for f in _judged_frames(clip)):
-        height, width = now.image.shape[:2]
-        wide = (person for person in people if person.box.height * height < person.box.width * width)
-        floor_score = max((person.floor_score for person in people), default=0.0)
-        judgements.append(Judgement(now.time_s, floor_score, [change(then, earlier, now, person) for person in wide]))
-    return judgements
+    return [change(person) for person in people if person.box.height * height < person.box.width * width]
+
+
+def judge(clip: Clip, detector: Detector) -> list[Judgement]:
+    looks = ((frame, detector.look(frame.image)) for frame in _judged_frames(clip))
+    return [
+        Judgement(
+            now.time_s,
+            max((person.floor_score for person in people), default=0.0),
+            changes(earlier, people, now.image.shape[1::-1], now.time_s - then.time_s),
+        )
+        for (then, earlier), (now, people) in pairwise(looks)
+    ]
 
 
 def by_rule(reading: Callable[[Change], bool], judgements: Sequence[Judgement]) -> list[float]:
@@ -137,7 +141,7 @@ def keypoint_rule(lab: Lab) -> Table:
             alerted[clip.expect].append(any(time_s >= (clip.fall_start_s or 0) for time_s in alerts(judgements)))
         kinds = (Expect.FALL, Expect.NONE, Expect.FURNITURE)
         rows.append([name, *(f"{sum(alerted[kind])}/{len(alerted[kind])}" for kind in kinds)])
-    changes = [change for judgements in results.values() for judgement in judgements for change in judgement.changes]
-    measured = sum(math.isfinite(change.turn_degrees) for change in changes)
-    note = f"Keypoints gave a speed and a turn for {measured} of the {len(changes)} boxes that were wider than tall."
+    wide = [change for judgements in results.values() for judgement in judgements for change in judgement.changes]
+    measured = sum(math.isfinite(change.turn_degrees) for change in wide)
+    note = f"Keypoints gave a speed and a turn for {measured} of the {len(wide)} boxes that were wider than tall."
     return Table(("Rule", "Falls caught", "Alerts on daily activities", "Alerts on a bed or sofa"), rows, note)
