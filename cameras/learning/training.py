@@ -85,7 +85,7 @@ def _present(in_use: SiteModel | None, say: Say) -> dict[str, Detector]:
     if in_use:
         try:
             with fetched(in_use) as path:
-                present["In use"] = (PluggedDetector if in_use.kind == SiteModel.Kind.OWN else AdaptedDetector)(path)
+                present["Before"] = (PluggedDetector if in_use.kind == SiteModel.Kind.OWN else AdaptedDetector)(path)
         except ModelError as error:
             say(f"{error} It is left out of the check.")
     return present

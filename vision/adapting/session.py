@@ -59,7 +59,7 @@ def run(
     # The shipped heads stay in the check, so that many small steps cannot add up to a worse model.
     present = {"Shipped": Detector(SHIPPED_HEADS, backbone)}
     if start != SHIPPED_HEADS:
-        present["In use"] = AdaptedDetector(start, backbone)
+        present["Before"] = AdaptedDetector(start, backbone)
     teachable = _teachable(taught, present["Shipped"], say)
     say("Measuring the present model.")
     comparison = Comparison(comparing.reference(taught, held_out, clips), present)
