@@ -32,15 +32,17 @@ def _teachable(scenes: Sequence[Scene], shipped: Detector, say: Callable[[str], 
 
 
 def _worth_trying(false_alarms: Sequence[Scene], adapted_by: Callable[[float], Detector]) -> list[float]:
-    """The least change that quietens them at every sensitivity, then smaller ones that still quieten some."""
+    """A step more than quietens them all, as the next sighting will differ; then less, while it quietens any."""
     helpful: list[float] = []
+    was_enough = False
     for share in _SHARES:
         detector = adapted_by(share)
         scores = [scene.score(detector.look(scene.image)) for scene in false_alarms]
         if not scores or min(scores) < FLOOR_THRESHOLDS["normal"]:
             helpful.insert(0, share)
-        if scores and max(scores) < min(FLOOR_THRESHOLDS.values()):
+        if was_enough:
             break
+        was_enough = bool(scores) and max(scores) < min(FLOOR_THRESHOLDS.values())
     if not helpful:
         raise DataError("No false alarm could be quietened. The model in use has not changed.")
     return helpful
