@@ -21,6 +21,14 @@ if TYPE_CHECKING:
     from fallwatch.keeping.archive import Manifest
 
 
+def _start() -> None:
+    start_django()
+    from django.db import connection
+
+    # A pool's spare connections would look like a running server, and it hides why a connection failed.
+    connection.settings_dict["OPTIONS"].pop("pool", None)
+
+
 @contextmanager
 def _reporting_faults(what: str) -> Iterator[None]:
     from botocore.exceptions import BotoCoreError, ClientError
@@ -67,7 +75,7 @@ def backup(destination: Path, keep: int | None) -> None:
         raise click.UsageError("With --keep, the destination must be a folder that exists.")
     if is_piped and sys.stdout.isatty():
         raise click.UsageError("Send the output to a file or to another program.")
-    start_django()
+    _start()
     from django.utils import timezone
 
     from fallwatch.keeping import backup, engines
@@ -92,7 +100,7 @@ def restore(file: Path, replace: bool, check: bool) -> None:
 
     FILE may be - for standard input.
     """
-    start_django()
+    _start()
     from fallwatch.keeping import archive, engines, restore
 
     with _reporting_faults("The restore"), _seekable(file) as path, archive.reading(path) as opened:
@@ -114,7 +122,7 @@ def doctor(as_json: bool) -> None:
     from fallwatch.keeping.doctor.findings import Level, fault
 
     try:
-        start_django()
+        _start()
     except click.ClickException as error:
         mend = "Correct Fallwatch's variables, and run this as the user who runs Fallwatch."
         findings = [*computer.system(), fault("Settings", error.message, mend)]

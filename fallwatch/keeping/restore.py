@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from alerts.models import Incident
+from cameras.models import CameraNode
 from fallwatch.keeping import KeepingError, engines, files, keys, rows, schema
 from fallwatch.keeping.archive import Archive
 from residents import audit
@@ -117,6 +118,8 @@ def _build_database(archive: Archive, registry: Apps) -> None:
     if not keys.fit(registry):
         raise KeepingError("This backup is damaged: its keys are not its database's.")
     schema.migrate()
+    # Those that still exist announce themselves. The others would be reported as stopped for ever.
+    CameraNode.objects.all().delete()
     audit.record(None, "Restored a backup", detail=f"made {manifest.made_at:%Y-%m-%d %H:%M} UTC")
 
 

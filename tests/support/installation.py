@@ -46,7 +46,6 @@ def inside(folder, database_url="", bucket=""):
     database = services.database(database_url, folder)
     database["OPTIONS"].pop("pool", None)  # Django keeps one pool for each alias, and the tests' own has it.
     wrapper = ConnectionHandler({"default": database})["default"]
-    wrapper._connection_pools = {}
     with mock.patch.dict(os.environ, FALLWATCH_HOME=str(folder)), mock.patch("fallwatch.cli.keeping.start_django"):
         own = override_settings(
             HOME=home.folder(),

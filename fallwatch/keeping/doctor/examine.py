@@ -34,4 +34,5 @@ def everything() -> list[Finding]:
         if _has_fault(found):
             return [*findings, warning("Site", "Cameras and alerts were not checked.", "Mend the fault above first.")]
     findings += [] if _has_fault(storage) else _run(data.named_files)
-    return findings + _run(data.clock, data.backups, watching.server, watching.deliveries, watching.set_up)
+    findings += _run(data.clock, data.backups)
+    return findings + _run(watching.server, watching.camera_nodes, watching.deliveries, watching.set_up)

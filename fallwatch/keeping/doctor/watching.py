@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from alerts import sending
 from alerts.models import Delivery
-from cameras.models import Camera
+from cameras.models import Camera, CameraNode
 from cameras.models.camera import FAULTS, Status
 from fallwatch.keeping.doctor.findings import Findings, fault, ok, warning
 from fallwatch.portal import checklist
@@ -32,6 +32,19 @@ def server() -> Findings:
     else:
         mend = "Start Fallwatch, or its worker and beat. If it is running, restart it and read its log."
         yield fault("Server", "It is not running, or has stopped sending alerts.", mend)
+
+
+def camera_nodes() -> Findings:
+    now = timezone.now()
+    for node in CameraNode.objects.all():
+        part = f"Camera node {node.name}" if node.url else "Running detector"
+        if not node.is_answering(now):
+            if node.url:
+                yield fault(part, "It has stopped.", f"Start it, or retire it: fallwatch forget-node {node.name}")
+        elif node.fault:
+            yield fault(part, node.fault, "Mend that, and restart it.")
+        elif node.notice:
+            yield warning(part, node.notice, "Use a faster computer, or add a camera node.")
 
 
 def deliveries() -> Findings:

@@ -10,8 +10,10 @@ from django.core.files.storage import default_storage
 from filelock import FileLock
 
 from alerts.models import Incident
+from cameras.models import CameraNode
 from fallwatch.keeping import KeepingError, archive
 from residents.models import AuditEntry, Resident, Wing
+from tests.support.alerting import NOON
 from tests.support.installation import everything, inside, run
 
 MANIFEST = "fallwatch-backup.json"
@@ -35,9 +37,12 @@ def _rewrite(path, change):
             opened.writestr(name, json.dumps(content) if content is manifest else content)
 
 
-def test_a_site_comes_back_whole_in_another_folder(site, backup, tmp_path):
+def test_a_site_comes_back_whole_in_another_folder(site, tmp_path):
+    backup = tmp_path / "backup.zip"
     with inside(site):
         before = everything()
+        CameraNode.objects.create(name="left-behind", cores=2, seen_at=NOON, steady_since=NOON)
+        run("backup", backup)
     with inside(tmp_path / "new"):
         assert run("restore", backup).exit_code == 0
     with inside(tmp_path / "new") as new:
