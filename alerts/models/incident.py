@@ -128,6 +128,11 @@ class Incident(models.Model):
 
     class Meta:
         ordering = ["-alerted_at"]
+        indexes = [
+            # With these, counting the falls that lack a record never opens the table.
+            models.Index(fields=["outcome", "alerted_at", "room", "id"], name="incident_by_outcome"),
+            models.Index(fields=["room", "down_at"], name="incident_by_room"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.room}" if self.room else self.get_kind_display()
