@@ -47,7 +47,7 @@ def find(batch: Batch, now: datetime) -> dict[uuid.UUID, Emergency]:
     recent = Packet.objects.filter(
         part__batch=batch, part__resident__isnull=False, day__gte=Site.get().day_of(now - FRESH)
     )
-    series = defaultdict(list)
+    series: dict[uuid.UUID, list[Series]] = defaultdict(list)
     for pk, text in recent.values_list("part__resident", "series"):
         series[pk] += unpack(text)
     overrides = dict(Profile.objects.filter(pk__in=series).values_list("pk", "overrides"))

@@ -56,7 +56,7 @@ class Profile(models.Model):
     @classmethod
     def ensure(cls, resident_ids: Collection[Any]) -> None:
         if missing := set(resident_ids) - set(cls.objects.filter(pk__in=resident_ids).values_list("pk", flat=True)):
-            cls.objects.bulk_create((cls(resident_id=pk) for pk in missing), ignore_conflicts=True)
+            Profile.objects.bulk_create((Profile(resident_id=pk) for pk in missing), ignore_conflicts=True)
 
     @classmethod
     @transaction.atomic

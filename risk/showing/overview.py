@@ -37,7 +37,7 @@ def _chart(resident: Resident, site: Site, today: date, query: Mapping[str, Any]
 
 
 def _last_heard(resident: Resident) -> dict[str, date]:
-    result = {}
+    result: dict[str, date] = {}
     for day, stored in Day.objects.filter(resident=resident).order_by("day").values_list("day", "summary"):
         summary = Summary.from_json(stored)
         result |= {name: day for name in ("signs", "worn", "seen") if getattr(summary, name)}

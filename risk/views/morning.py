@@ -27,7 +27,7 @@ def fall_risk(request: Request) -> HttpResponse:
     }
     shown = asked if (asked := request.GET.get("show", "")) in lists else "changed"
     page = Paginator(lists[shown][1], 50).get_page(request.GET.get("page"))
-    morning.explain(page.object_list if shown == "changed" else [], today)
+    morning.explain(list(page) if shown == "changed" else [], today)
     audit.record_once(request.user, "Viewed the fall-risk list")
     context = {
         "tabs": [(key, title, len(listed)) for key, (title, listed) in lists.items()],

@@ -105,8 +105,8 @@ def _store(request: ApiRequest, readings: Sequence[Reading]) -> tuple[int, Store
         if why := packing.objection(reading, now):
             raise HttpError(422, f"Reading {number}: {why}")
     stored = storing.add(readings, Batch.Origin.API, request.auth, now)
-    result = StoredOut(batch_id=stored.batch and stored.batch.pk, incident_ids=[alert.pk for alert in stored.alerts])
-    return 201 if stored.batch else 200, result
+    status, batch_id = (201, stored.batch.pk) if stored.batch else (200, None)
+    return status, StoredOut(batch_id=batch_id, incident_ids=[alert.pk for alert in stored.alerts])
 
 
 def _reading(number: int, sent: ReadingIn, resident: Resident, systolic: dict[tuple[datetime, str], float]) -> Reading:
