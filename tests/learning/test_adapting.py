@@ -32,19 +32,19 @@ def _fewer_steps(monkeypatch):
 
 
 def test_adapting_quietens_a_repeated_false_alarm_and_can_be_rolled_back(home, fallwatch, detector, fall, doubtful):
-    scheduler, unseen, fallen = Scheduler(lambda: detector), doubtful[2], fall[1]
+    scheduler, held_out, fallen = Scheduler(lambda: detector), doubtful[2], fall[1]
     scheduler.load()
     follower = Follower(scheduler)
     for scene in doubtful:
         alert(home, "false_alarm", scene.image, scene.box, confirmed=True)
-    assert unseen.score(scheduler.look(unseen.image)) > 0.5
+    assert held_out.score(scheduler.look(held_out.image)) > 0.5
 
     result = fallwatch("train", "--site")
     assert result.exit_code == 0, result.output
     assert "Pictures taught: 2. Held out: 1." in result.output
     follower.check(0)
     assert scheduler.model_version == SiteModel.objects.get().version != detector.version
-    assert unseen.score(scheduler.look(unseen.image)) < 0.5
+    assert held_out.score(scheduler.look(held_out.image)) < 0.5, result.output
     assert fallen.score(scheduler.look(fallen.image)) > 0.5
 
     assert fallwatch("model", "roll-back").output == "In use: the shipped model\n"

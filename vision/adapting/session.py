@@ -18,9 +18,13 @@ _SHARES = (0.15, 0.25, 0.4, 0.65, 1.0)
 """How much of what was learnt to keep."""
 
 
+def _can_be_quietened(scene: Scene, shipped: Detector) -> bool:
+    return not scene.on_floor and scene.score(shipped.look(scene.image)) < SURE
+
+
 def _teachable(scenes: Sequence[Scene], shipped: Detector, say: Callable[[str], None]) -> list[Scene]:
     """What looks plainly like a fall may well have been one, and unlearning it would cost others."""
-    teachable = [scene for scene in scenes if scene.on_floor or scene.score(shipped.look(scene.image)) < SURE]
+    teachable = [scene for scene in scenes if scene.on_floor or _can_be_quietened(scene, shipped)]
     if len(teachable) < len(scenes):
         say(
             f"False alarms left out, as they look too much like real falls: {len(scenes) - len(teachable)}. "
@@ -73,7 +77,8 @@ def run(
         adapt.write(before, after, share, output)
         return AdaptedDetector(output, backbone)
 
-    for share in _worth_trying([scene for scene in teachable if not scene.on_floor], adapted_by):
+    false_alarms = [scene for scene in (*taught, *held_out) if _can_be_quietened(scene, present["Shipped"])]
+    for share in _worth_trying(false_alarms, adapted_by):
         say(f"Checking the new model, with {share:.0%} of the change.")
         rows = list(comparison.rows(adapted_by(share)))
         if not any(row.is_worse for row in rows):
