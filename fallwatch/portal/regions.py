@@ -48,7 +48,8 @@ class RecordsToFinish:
         self.counted_at = now
         awaiting = Incident.objects.awaiting_record().order_by()
         self._by_room: dict[int, int] = dict(awaiting.values_list("room").annotate(Count("pk")))
-        self._lately = list(awaiting.filter(closed_at__gt=now - timedelta(days=1)).values_list("called", "room"))
+        lately = Incident.objects.filter(closed_at__gt=now - timedelta(days=1))
+        self._lately = list(awaiting.filter(pk__in=lately).values_list("called", "room"))
 
     def count(self, user: User, room_ids: set[int]) -> int:
         """In their own rooms, and in others to which they were called in the last day."""

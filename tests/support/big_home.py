@@ -59,5 +59,5 @@ def grow(residents, incidents, staff):
 
 def pages(ids):
     """Those that staff use daily, and that grow with the home."""
-    lists = ["/", "/rooms/", "/residents/", "/incidents/", "/incidents/?show=records", "/reports/"]
+    lists = ["/", "/rooms/", "/residents/", "/incidents/", "/incidents/?show=records", "/reports/", "/risk/"]
     return [*lists, f"/rooms/{ids['room']}/", f"/residents/{ids['resident']}/", f"/incidents/{ids['incident']}/"]
