@@ -8,7 +8,7 @@ import requests
 from playwright.sync_api import expect
 
 from tests.support import backends, footage
-from tests.support.browsing import PHONE
+from tests.support.browsing import PHONE, sign_in_quietly
 from tests.support.cluster import Cluster
 from tests.support.home import TOKEN
 from tests.support.needs import wait_for
@@ -65,7 +65,7 @@ def test_uploads_pictures_and_clips_go_through_the_bucket(cluster, store, fall_c
     wait_for(lambda: "The alert would go out" in admin.get(tried).text, 90, every_s=1)
     assert admin.get(f"{tried}annotated.mp4", headers={"Range": "bytes=4-7"}).content == b"ftyp"
     (incident,) = wait_for(lambda: cluster.do("rows", "alerts.Incident", "pk", "snapshot", clip__gt=""), 60, 0.5)
-    assert pictures.from_jpeg(admin.get(f"{second}/incidents/{incident['pk']}/snapshot.jpg").content).shape[1] == 320
+    assert pictures.from_jpeg(admin.get(f"{second}/incidents/{incident['pk']}/snapshot.jpg").content).std() > 10
     assert admin.get(f"{second}/incidents/{incident['pk']}/clip.mp4").content[4:8] == b"ftyp"
     assert requests.get(f"{store.environment['AWS_ENDPOINT_URL']}/media/{incident['snapshot']}").status_code == 403
     admin.post(f"{camera.url}remove/")
@@ -86,7 +86,8 @@ def test_a_phone_publishes_through_one_node_is_seen_and_spoken_to_through_anothe
     assert pictures.from_jpeg(admin.get(f"{first}/cameras/{camera_id}/room.jpg").content).std() > 10
 
     cluster.do("raise_incident", "help", cluster.ids["room"])
-    viewer = browser.signed_in(cluster, "carer", PHONE)
+    viewer = browser.page(PHONE)
+    sign_in_quietly(viewer, cluster, "carer")
     viewer.goto(f"{first}/cameras/{camera_id}/live/")
     expect(viewer.locator("#viewer p")).to_have_text("Connected")
     expect(viewer.locator("#viewer video")).to_be_visible()

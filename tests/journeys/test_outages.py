@@ -10,7 +10,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from tests.support.browsing import inspect
+from tests.support.browsing import inspect, sign_in_quietly
 from tests.support.cluster import Cluster
 from tests.support.needs import wait_for
 from tests.support.services import PostgreSQL, Redis
@@ -142,7 +142,9 @@ def _lose_the_database(run, board, database):
 @pytest.mark.timeout(600)
 def test_no_fall_is_lost_or_doubled_while_each_part_is_killed_in_turn(parts, launch):
     run, database, redis = parts
-    board = launch().signed_in(run.cluster, "carer")
+    board = launch().page()
+    sign_in_quietly(board, run.cluster, "carer")
+    board.goto(run.cluster.url, timeout=90_000)
     wait_for(lambda: Counter(row["lease__node"] for row in run.watched()) == {"a": 2, "b": 2})
     _lose_a_camera_node(run, board)
     _lose_the_worker(run, board)

@@ -60,6 +60,12 @@ class Browser:
         self._browser.close()
 
 
+def sign_in_quietly(page, server, username):
+    """By cookie, for tests that are not about the form."""
+    cookies = server.do("sign_in", username).items()
+    page.context.add_cookies([{"name": name, "value": value, "url": server.url} for name, value in cookies])
+
+
 def press(page, name):
     """A button or a link, by its words."""
     page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
