@@ -13,7 +13,7 @@ from vision.training.experiments.lab import Lab
 from vision.training.experiments.networks import FdCnn
 from vision.training.experiments.table import Scores, Table
 
-_CROPS_SEEN = 6400
+_CROPS_SEEN = 4800
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class _Model:
 
 _MODELS = (
     _Model("Frozen backbone", Classifier, Crops.features),
-    _Model("FD-CNN", FdCnn, lambda crops: crops.pixels(48)),
+    _Model("FD-CNN", FdCnn, lambda crops: crops.pixels(32)),
 )
 
 
 def ablations(lab: Lab) -> Table:
     @cache
     def training(model: _Model, surroundings: bool, occlusion: bool) -> tuple[Tensor, list[bool]]:
-        made = crops.training(lab, gallery.all_scenes(lab), surroundings=surroundings, occlusion=occlusion)
+        made = crops.training(lab, gallery.all_scenes(lab)[::2], surroundings=surroundings, occlusion=occlusion)
         return model.inputs(made), made.on_floor
 
     @cache
