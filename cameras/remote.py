@@ -1,6 +1,7 @@
 """Runs a function on the node that has a camera: in this process, or by one sealed HTTP request to another."""
 
 import json
+import uuid
 from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec
@@ -39,7 +40,7 @@ def errand(work: Callable[Concatenate[str, P], bytes]) -> Callable[Concatenate[s
 
 def _url_for(camera_id: str) -> str:
     nodes = CameraNode.objects.answering(timezone.now()).exclude(url="")
-    chosen = (nodes.filter(leases__camera=camera_id) if camera_id else nodes.order_by("fault", "?")).first()
+    chosen = (nodes.filter(leases__camera=uuid.UUID(camera_id)) if camera_id else nodes.order_by("fault", "?")).first()
     if chosen is None:
         raise NotRunningError
     return chosen.url

@@ -49,7 +49,7 @@ class Screen:
 
     def message(self, current: regions.Regions, *, stale: bool = False) -> dict[str, Any]:
         """Only what differs from what the page has."""
-        whole, children = {}, {}
+        whole, children = dict[str, str](), dict[str, str]()
         for name, region in current.items():
             before = self.shown.get(name)
             if isinstance(region, dict) and isinstance(before, dict) and list(region) == list(before):

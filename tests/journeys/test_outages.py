@@ -74,7 +74,8 @@ def _lose_a_camera_node(run, board):
     run.fall_while("Camera node", node.kill, room)
     expect(board.get_by_text("Camera node “a” has stopped")).to_be_visible()
     run.note("the board said so")
-    wait_for(lambda: len(run.watched(lease__node="b", reported_at__gt=_latest_lease(run))) == 4)
+    wait_for(lambda: not run.cluster.do("rows", "cameras.Lease", "pk", node="a"))
+    wait_for(lambda: len(run.watched(reported_at__gt=_latest_lease(run))) == 4)
     assert run.note("its cameras were watched again") < 20
     node.launch()
     run.wait_for_alert(board, room)
