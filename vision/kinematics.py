@@ -85,6 +85,15 @@ class Stance:
         thigh, trunk = knees - hips, np.linalg.norm(skeleton.trunk(points))
         return self.sits_up and bool(thigh > 0.35 * trunk and not ankles - knees > 0.6 * thigh)
 
+    @property
+    def has_a_foot_planted(self) -> bool:
+        """A level thigh on an upright shin, with the hips well off the floor: a crouch, or tying a shoe."""
+        points, trunk = self.points, np.linalg.norm(skeleton.trunk(self.points))
+        hips, knees, ankles = points[skeleton.HIPS], points[skeleton.KNEES], points[skeleton.ANKLES]
+        thigh, shin = (knees - hips) / max(trunk, 1e-6), (ankles - knees) / max(trunk, 1e-6)
+        is_planted = (shin[:, 1] > np.maximum(np.abs(shin[:, 0]), 0.45)) & (np.abs(thigh[:, 1]) < np.abs(thigh[:, 0]))
+        return self.tallness > 0.85 and bool((is_planted & (thigh[:, 1] + shin[:, 1] > 0.6)).any())
+
 
 class Manner(StrEnum):
     HARD = "hard"

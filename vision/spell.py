@@ -14,6 +14,8 @@ _SETTLES_WITHIN_S = 1.2
 _STIRRED_BELOW_IOU = 0.75
 _DESCENT_LASTS_AT_MOST_S = 6.0
 _HARD_FALL_SOONER_S = 1.0
+_DELIBERATE_SPEED = 0.4
+_CROUCHES_FOR_AT_MOST_S = 30.0
 _TENDS_FOR_AT_MOST_S = 180.0
 
 
@@ -88,12 +90,16 @@ class Spell:
         self.descent = kinematics.descent(self.trail)
 
     def may_be_on_purpose(self, settings: Settings, *, beside_someone: bool) -> bool:
-        """A resident who likes to sit there, or a carer who walked up to someone and knelt."""
+        """A resident who likes to sit there; or, for a while, someone who crouches, or kneels to tend another."""
         if self.is_hard:
             return False
-        walked_up = self.descent is not None and self.descent.start is Posture.UPRIGHT
-        tends = beside_someone and walked_up and self.last.time_s - self.down_at_s < _TENDS_FOR_AT_MOST_S
-        return (settings.sits_on_floor and self.last.sits_up) or (tends and self.last.kneels)
+        if settings.sits_on_floor and self.last.sits_up:
+            return True
+        if self.descent is None or self.descent.start is not Posture.UPRIGHT or self.descent.speed > _DELIBERATE_SPEED:
+            return False
+        down_s = self.last.time_s - self.down_at_s
+        tends = beside_someone and self.last.kneels and down_s < _TENDS_FOR_AT_MOST_S
+        return tends or (self.last.has_a_foot_planted and down_s < _CROUCHES_FOR_AT_MOST_S)
 
     def explain(self, time_s: float) -> str:
         hidden = self.vanished or time_s - self.last.time_s > 1

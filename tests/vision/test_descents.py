@@ -155,6 +155,11 @@ def test_someone_who_stays_on_their_knees_beside_another_alerts_in_the_end():
     assert alert.alert_at_s - alert.down_at_s == pytest.approx(183, abs=1)
 
 
+def test_a_crouch_that_looks_like_the_floor_is_quiet_for_half_a_minute():
+    [alert], _ = play(acting((2, STANDING), (4, (0.26, 30, 90, 0))), 45, rate=2)
+    assert alert.alert_at_s - alert.down_at_s == pytest.approx(33, abs=1)
+
+
 def behind_a_sofa(*keys, x=0.5):
     def cast(time_s):
         box = figure(shape_at(time_s, keys), x).box.intersection(Box(0, 0, 1, 0.62))
