@@ -21,9 +21,13 @@ _HARD_SPEED = 0.5
 _HARD_TURNING = 120.0
 _MIN_DROP = 0.08
 _MIN_HEAD_DROP = 0.25
+_FINEST_DROP = 0.12
+"""Of the picture: two patches. The box of a far-off figure wanders by less."""
+_SUNK_SHARE = 0.6
 _SUDDEN_HEAD_SPEED = 0.7
 _SITS_UP_WITHIN_DEGREES = 40
 _FLAT_BELOW = 0.75
+_MAY_BE_UPRIGHT = 0.25
 _BEGUN, _DONE = 0.15, 0.85
 
 
@@ -86,13 +90,9 @@ class Stance:
         return self.sits_up and bool(thigh > 0.35 * trunk and not ankles - knees > 0.6 * thigh)
 
     @property
-    def has_a_foot_planted(self) -> bool:
-        """A level thigh on an upright shin, with the hips well off the floor: a crouch, or tying a shoe."""
-        points, trunk = self.points, np.linalg.norm(skeleton.trunk(self.points))
-        hips, knees, ankles = points[skeleton.HIPS], points[skeleton.KNEES], points[skeleton.ANKLES]
-        thigh, shin = (knees - hips) / max(trunk, 1e-6), (ankles - knees) / max(trunk, 1e-6)
-        is_planted = (shin[:, 1] > np.maximum(np.abs(shin[:, 0]), 0.45)) & (np.abs(thigh[:, 1]) < np.abs(thigh[:, 0]))
-        return self.tallness > 0.85 and bool((is_planted & (thigh[:, 1] + shin[:, 1] > 0.6)).any())
+    def may_be_crouching(self) -> bool:
+        """A planted foot is often hidden by the other leg, and the detector then wavers between this and the floor."""
+        return self.tallness > _FLAT_BELOW and self.person.postures[Posture.UPRIGHT] > _MAY_BE_UPRIGHT
 
 
 class Manner(StrEnum):
@@ -178,9 +178,11 @@ def sudden_drop(trail: Sequence[Stance]) -> Descent | None:
     """For someone who has vanished. Furniture hides the hips first, so this goes by the top of the head."""
     times_s, length = np.array([s.time_s for s in trail]), max(s.length for s in trail)
     tops = np.array([s.person.box.top for s in trail]) / length
-    speed, has_dropped = _peak_rate(times_s, tops), tops[-1] - tops.min() >= _MIN_HEAD_DROP
+    speed, has_dropped = _peak_rate(times_s, tops), tops[-1] - tops.min() >= max(_MIN_HEAD_DROP, _FINEST_DROP / length)
     # A box that jumps once is the detector changing its mind.
     in_stages = np.count_nonzero(np.diff(tops[int(tops.argmin()) :]) > _MIN_DROP / 2) >= 2
-    if not (has_dropped and in_stages and speed >= _SUDDEN_HEAD_SPEED):
+    # Walking towards the camera lowers the head as well, but the figure does not shrink.
+    has_sunk = trail[-1].person.box.height < _SUNK_SHARE * max(stance.person.box.height for stance in trail)
+    if not (has_dropped and in_stages and has_sunk and speed >= _SUDDEN_HEAD_SPEED):
         return None
     return Descent(Manner.HARD, _steepest_span_s(times_s, tops), speed, 0.0, Posture.UPRIGHT)

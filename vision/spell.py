@@ -71,7 +71,9 @@ class Spell:
         return self.kind is Kind.FALL and (self.vanished or (self.counter_s > 0 and (self.is_hard or self.has_lain)))
 
     def hold_s(self, settings: Settings) -> float:
-        if self.kind is Kind.FOUND_ON_FLOOR or self.vanished:
+        # Nothing sank and nothing tipped: more likely two people taken for one than a descent.
+        is_unproven = not (self.descent and self.descent.span_s) and self.last.sits_up
+        if self.kind is Kind.FOUND_ON_FLOOR or self.vanished or is_unproven:
             return settings.found_hold_s
         lies_still = self.last.lies and self.last.time_s - (self._still_since or self.last).time_s >= _LANDED_S
         sooner_s = min(_HARD_FALL_SOONER_S, settings.fall_hold_s / 3) if self.is_hard and lies_still else 0
@@ -99,7 +101,7 @@ class Spell:
             return False
         down_s = self.last.time_s - self.down_at_s
         tends = beside_someone and self.last.kneels and down_s < _TENDS_FOR_AT_MOST_S
-        return tends or (self.last.has_a_foot_planted and down_s < _CROUCHES_FOR_AT_MOST_S)
+        return tends or (self.last.may_be_crouching and down_s < _CROUCHES_FOR_AT_MOST_S)
 
     def explain(self, time_s: float) -> str:
         hidden = self.vanished or time_s - self.last.time_s > 1

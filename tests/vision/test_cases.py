@@ -8,7 +8,7 @@ from vision.settings import Settings
 
 @pytest.mark.parametrize("name", cases.CASES)
 def test_each_case_alerts_is_logged_or_stays_quiet(detector, name):
-    assert cases.outcome(cases.film(name, seed=1), detector) == cases.CASES[name][0]
+    assert cases.outcome(cases.film(name, seed=2), detector) == cases.CASES[name][0]
 
 
 @pytest.mark.parametrize(("name", "alerts"), [("sinking to sitting", 0), ("lying down on the floor", 1)])

@@ -155,9 +155,14 @@ def test_someone_who_stays_on_their_knees_beside_another_alerts_in_the_end():
     assert alert.alert_at_s - alert.down_at_s == pytest.approx(183, abs=1)
 
 
-def test_a_crouch_that_looks_like_the_floor_is_quiet_for_half_a_minute():
-    [alert], _ = play(acting((2, STANDING), (4, (0.26, 30, 90, 0))), 45, rate=2)
-    assert alert.alert_at_s - alert.down_at_s == pytest.approx(33, abs=1)
+@pytest.mark.parametrize(("descent_s", "waits_s"), [(2, 33), (0.3, 3)])
+def test_a_doubtful_crouch_is_quiet_for_half_a_minute_unless_it_came_hard(descent_s, waits_s):
+    def cast(time_s):
+        [found] = acting((2, STANDING), (2 + descent_s, (0.26, 30, 90, 0)))(time_s)
+        return [replace(found, postures=(0.35, 0, 0, 0.65)) if found.posture is Posture.ON_FLOOR else found]
+
+    [alert], _ = play(cast, 45, rate=5)
+    assert alert.alert_at_s - alert.down_at_s == pytest.approx(waits_s, abs=1)
 
 
 def behind_a_sofa(*keys, x=0.5):

@@ -84,6 +84,15 @@ def low_down(rng: Generator, view: Viewpoint) -> list[Actor]:
     return [Actor(pose, outfit, posture, props=(walker,) * (rng.random() < 0.4))]
 
 
+def on_one_knee_or_two(rng: Generator, view: Viewpoint) -> list[Actor]:
+    """The closest pair of all."""
+    outfit, spot, yaw = figure.random_outfit(rng), view.target * (1, 1, 0), rng.uniform(0, 360)
+    if rng.random() < 0.4:
+        return [Actor(put(poses.kneeling(rng), spot, yaw), outfit, Posture.ON_FLOOR)]
+    pose = figure.grounded((poses.tying_a_shoe if rng.random() < 0.7 else poses.squatting)(rng), outfit)
+    return [Actor(put(pose, spot, yaw), outfit, Posture.UPRIGHT)]
+
+
 def tended(rng: Generator, view: Viewpoint) -> list[Actor]:
     """A resident in a wheelchair, an armchair or a bed, or on the floor, mostly with a carer beside them."""
     yaw, outfit, place = rng.uniform(0, 360), figure.random_outfit(rng), rng.integers(4)

@@ -40,6 +40,15 @@ def _heap(rng: Generator, around: Array) -> list[Capsule]:
     return [Capsule(start, end, radius, radius * 0.7, texture) for start, end in points]
 
 
+def _laundry(rng: Generator, canvas: Canvas, actors: Sequence[Actor]) -> None:
+    """Several garments together, with sleeves and legs: the heap that is most like a body."""
+    for spot in rng.uniform(-1.1, 1.1, (2, 3)) * (1, 1, 0):
+        if all(np.hypot(spot[0] - actor.pose.x, spot[1] - actor.pose.y) > 1 for actor in actors):
+            ends = spot + rng.normal((0, 0, 0.04), (0.24, 0.24, 0.01), (int(rng.integers(3, 8)), 2, 3))
+            cloths = (textures.cloth(rng, textures.colour(rng, 0.03, 1)) for _ in ends)
+            canvas.draw_body([Capsule(a, b, rng.uniform(0.06, 0.11), 0.055, next(cloths)) for a, b in ends], 0)
+
+
 def _viewpoint(rng: Generator, half_m: float, size_px: tuple[int, int]) -> Viewpoint:
     position = rotation(2, rng.uniform(0, 360)) @ vector(rng.uniform(2.2, half_m + 0.8), 0, 0)
     position = np.clip(position, 0.15 - half_m, half_m - 0.15) + vector(0, 0, rng.uniform(0.8, 2.65))
@@ -84,6 +93,7 @@ def still(
     photos: Sequence[Image] = (),
     *,
     cluttered: bool = False,
+    laundry: bool = False,
     cast: casting.Cast = casting.anyone,
 ) -> Still:
     half_m = rng.uniform(2.5, 4)
@@ -100,6 +110,8 @@ def still(
         canvas.draw_body(_heap(rng, vector(*rng.uniform(-2, 2, 2), 0.03)), 0)
     if cluttered:
         _clutter(rng, canvas, actors)
+    if laundry:
+        _laundry(rng, canvas, actors)
     empty = pictures.resize(canvas.image(), *size_px)
     skeletons = []
     for owner, actor in enumerate(actors, 1):

@@ -21,6 +21,7 @@ _CHANNEL_DROPOUT = 0.15
 _LABEL_SMOOTHING = 0.02
 
 Example = NDArray[np.float16]
+Weights = dict[str, NDArray[np.float32]]
 
 
 def _box_loss(predicted: Tensor, true: Tensor) -> Tensor:
@@ -59,7 +60,8 @@ def _batches(examples: Sequence[Example], rng: np.random.Generator) -> list[list
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def fit(arrays: Sequence[Path], epochs: int, seed: int) -> dict[str, NDArray[np.float32]]:
+def fit(arrays: Sequence[Path], epochs: int, seed: int, start: Weights | None = None) -> Weights:
+    """From nothing, or gently from `start`."""
     # One thread, so that the result does not depend on the number of cores. Heads train side by side instead.
     torch.set_num_threads(1)
     torch.manual_seed(seed)
@@ -67,8 +69,11 @@ def fit(arrays: Sequence[Path], epochs: int, seed: int) -> dict[str, NDArray[np.
     examples = [example for path in arrays for example in np.load(path, mmap_mode="r")]
     batches = [batch for _ in range(epochs) for batch in _batches(examples, rng)]
     head, dtype = Head(), fast_dtype()
+    if start:
+        head.load_state_dict({name: torch.from_numpy(array) for name, array in start.items()})
+    rate = _LEARNING_RATE / (5 if start else 1)
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, len(batches), pct_start=0.15)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, len(batches), pct_start=0.15)
     for batch in tqdm(batches, "Training", mininterval=5):
         joined = torch.from_numpy(np.stack(batch))
         target = joined[..., : targets.POSTURES.stop].float()

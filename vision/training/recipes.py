@@ -43,6 +43,12 @@ def _hard_cases(studio: Studio) -> Iterator[View]:
     yield view if studio.rng.random() < 0.6 else studio.close_up(view)
 
 
+def _look_alikes(studio: Studio) -> Iterator[View]:
+    view = _labelled(studio.render(hard_cases.on_one_knee_or_two, laundry=True))
+    yield view
+    yield studio.close_up(view)
+
+
 def _night(studio: Studio) -> Iterator[View]:
     rng = studio.rng
     whole = _labelled(studio.render(hard_cases.any_case)) if rng.random() < 0.5 else studio.pick("bedrooms")
@@ -161,4 +167,8 @@ RECIPES = {
     "hard-cases": Recipe(_hard_cases, 2000),
     "real-bedrooms": Recipe(real_bedrooms.composites, 400),
     "night": Recipe(_night, 500),
+    "look-alikes": Recipe(_look_alikes, 700),
 }
+LAST_PASS_ONLY = "look-alikes"
+STRESSED = ("look-alikes", "hard-cases", "near-the-lens", "real-bedrooms")
+"""A last, gentle pass takes all of these, and a sample of the rest."""

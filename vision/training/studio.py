@@ -35,9 +35,9 @@ class Studio:
     def room(self) -> Image:
         return self.pick("rooms").image
 
-    def render(self, cast: casting.Cast = casting.anyone, *, cluttered: bool = False) -> Still:
+    def render(self, cast: casting.Cast = casting.anyone, *, cluttered: bool = False, laundry: bool = False) -> Still:
         photos = [self.room() for _ in range(3)] if self.rng.random() < 0.4 else []
-        return still(self.rng, WIDE, photos, cluttered=cluttered, cast=cast)
+        return still(self.rng, WIDE, photos, cluttered=cluttered, laundry=laundry, cast=cast)
 
     def cutout(self, sources: Sequence[str], postures: Postures, aspects: tuple[float, float]) -> Cutout:
         """Of someone who is clear of other people, with a width over height in this range."""

@@ -1,11 +1,12 @@
 """From a data folder to the weights' ONNX files."""
 
 import multiprocessing
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from vision.training import features, fit, head, sources
+from vision.training import features, fit, head, recipes, sources
 from vision.training.pose import fit as pose_fit
 from vision.training.pose import network
 from vision.training.pose.cache import Cache
@@ -14,10 +15,20 @@ HEAD_EPOCHS = 4
 KEYPOINT_EPOCHS = 7
 
 
+def last_pass(arrays: Sequence[Path]) -> list[Path]:
+    stressed = [path for path in arrays if path.parent.name.startswith(recipes.STRESSED)]
+    return stressed + [path for path in arrays if path not in stressed][::3]
+
+
+def _train_head(arrays: Sequence[Path], epochs: int, seed: int) -> fit.Weights:
+    first = [path for path in arrays if not path.parent.name.startswith(recipes.LAST_PASS_ONLY)]
+    return fit.fit(last_pass(arrays), 1, seed, start=fit.fit(first, epochs, seed))
+
+
 def train(data: Path, output: Path, *, seed: int, epochs: int, heads: int, scale: float) -> None:
     arrays = features.build(sources.load(data), seed, scale)
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        head.export(list(pool.map(partial(fit.fit, arrays, epochs), range(seed, seed + heads))), output)
+        head.export(list(pool.map(partial(_train_head, arrays, epochs), range(seed, seed + heads))), output)
 
 
 def train_keypoints(data: Path, output: Path, *, seed: int, epochs: int, scale: float) -> pose_fit.Accuracy:
