@@ -7,7 +7,7 @@ import numpy as np
 from cameras.models.camera import Status
 from vision import sight
 from vision.frames import Frame
-from vision.pipeline import RECHECK_EVERY_S
+from vision.gate import RECHECK_EVERY_S
 from vision.sight import Sight
 
 # With the node's two-second tick and the board's push, each of these shows within 15 s.

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from statistics import fmean
 
-from vision.pipeline import LOOK_EVERY_S
+from vision.gate import LOOK_EVERY_S
 
 PERIOD_S = 1.0
 # The rest is for suspected falls, pages and calls for help.

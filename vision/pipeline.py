@@ -1,28 +1,21 @@
 """One camera's path from frames to alerts: motion gate, detector, tracks, persistence."""
 
-import math
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from vision import company, motion, sight, zones
+from vision import company, sight, zones
 from vision.frames import Frame
-from vision.gaze import Eyes, Gaze
+from vision.gate import RECHECK_EVERY_S, Gate
+from vision.gaze import Eyes
 from vision.kinematics import Stance
 from vision.lookback import Lookback, has_left
 from vision.persistence import CLEAR_CONFIDENCE, Alert, Recovery
 from vision.settings import Settings
 from vision.spell import Kind
 from vision.tracking import Track, Tracker
-from vision.types import Image, Person, Posture
-
-LOOK_EVERY_S = 0.5
-RECHECK_EVERY_S = 5.0
-_ASLEEP_LOOK_EVERY_S = 1.0
-_AFRESH_EVERY_S = 15.0
-_GATE_EVERY_S = 0.2
-_WORTH_SETTLING = 0.15
+from vision.types import Image, Person
 
 
 @dataclass(frozen=True)
@@ -47,20 +40,14 @@ class Pipeline:
         self.zones: Sequence[zones.Zone] = ()
         self._detector = detector
         self._tracker = Tracker()
-        self._looked_at_s = -math.inf
-        self._gated: Frame | None = None
-        self._gaze = Gaze()
+        self._gate = Gate(detector)
         self._lookback = Lookback()
-        self._found: list[Person] = []
-        self._found_in: Image | None = None
-        """The thumbnail of the picture that the detector last saw."""
-        self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
     @property
     def is_deciding(self) -> bool:
         return any(
             track.watch.counts_unseen
-            or (track.watch.is_deciding and self._looked_at_s - track.seen_at_s < RECHECK_EVERY_S)
+            or (track.watch.is_deciding and self._gate.looked_at_s - track.seen_at_s < RECHECK_EVERY_S)
             for track in self._tracker.tracks
         )
 
@@ -74,48 +61,14 @@ class Pipeline:
 
     def wants_look(self, frame: Frame) -> bool:
         """Call this for every frame: it also keeps those that may show a descent."""
-        before = self._gated
-        if before is None or frame.time_s - before.time_s + 1e-6 >= _GATE_EVERY_S:
-            self._gated = frame
-            if self._has_moved(frame):
-                self._moved_at_s = frame.time_s
-                self._lookback.keep(before or frame)
-                self._lookback.keep(frame)
-        since_s = frame.time_s - self._looked_at_s + 1e-6
-        if self.is_deciding or self._is_unsettled:
-            return since_s >= LOOK_EVERY_S
-        if self._moved_at_s <= self._looked_at_s:
-            return since_s >= RECHECK_EVERY_S
-        is_asleep = {person.posture for person in self._found} == {Posture.ON_FURNITURE}
-        return since_s >= (_ASLEEP_LOOK_EVERY_S if is_asleep else LOOK_EVERY_S)
-
-    def _has_moved(self, frame: Frame) -> bool:
-        """Since the detector's last picture, so that slow movement adds up."""
-        return self._found_in is None or motion.has_moved(self._found_in, frame.thumbnail)
-
-    @property
-    def _is_unsettled(self) -> bool:
-        """Someone may be down, by a look that kept part of its work from earlier ones."""
-        return self._afresh_at_s < self._found_at_s and any(p.floor_score > _WORTH_SETTLING for p in self._found)
-
-    def _find(self, frame: Frame) -> list[Person]:
-        """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""
-        time_s, has_moved = frame.time_s + 1e-6, self._has_moved(frame)
-        afresh_every_s = RECHECK_EVERY_S if self.is_deciding else _AFRESH_EVERY_S
-        if time_s - self._afresh_at_s >= afresh_every_s or (self._is_unsettled and not has_moved):
-            self._gaze.memory.forget()
-            self._afresh_at_s = frame.time_s
-        elif not has_moved and time_s - self._found_at_s < RECHECK_EVERY_S:
-            return self._found
-        self._found = self._detector.look(frame.image, self._gaze)
-        self._found_in, self._found_at_s = frame.thumbnail, frame.time_s
-        return self._found
+        for moving in self._gate.glance(frame):
+            self._lookback.keep(moving)
+        return self._gate.is_due(frame.time_s, is_deciding=self.is_deciding)
 
     def look(self, frame: Frame) -> Look:
-        before = self._found_in
-        people = zones.apply(self.zones, self._find(frame))
+        before = self._gate.thumbnail
+        people = zones.apply(self.zones, self._gate.find(frame, is_deciding=self.is_deciding))
         blind = sight.judge(frame.thumbnail) is not sight.Sight.CLEAR
-        self._looked_at_s = frame.time_s
         self._tracker.update(people, frame.time_s)
         alerts, recoveries, possible_falls = [], [], []
         for track in self._tracker.tracks:

@@ -20,7 +20,8 @@ from cameras.watcher import Watcher
 from fallwatch.benching.plan import Play
 from residents.models.room import ViewMode
 from residents.occupancy import Permits
-from vision.pipeline import RECHECK_EVERY_S, Look
+from vision.gate import RECHECK_EVERY_S
+from vision.pipeline import Look
 from vision.privacy import Mode, Privacy
 from vision.settings import Settings
 from vision.spell import Kind

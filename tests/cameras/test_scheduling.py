@@ -10,7 +10,7 @@ from cameras.pacing import Pace, Period
 from cameras.scheduler import Scheduler
 from cameras.turns import Priority, Turns
 from tests.support.needs import wait_for
-from vision.pipeline import LOOK_EVERY_S
+from vision.gate import LOOK_EVERY_S
 
 LOOK_S = 0.06
 

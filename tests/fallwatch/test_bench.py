@@ -10,7 +10,8 @@ from fallwatch.benching.plan import Play, Video
 from tests.support import footage
 from tests.support.server import COMMAND
 from vision import motion
-from vision.persistence import Alert, Kind
+from vision.persistence import Alert
+from vision.spell import Kind
 from vision.types import WHOLE
 from vision.video import VideoFile
 
