@@ -6,11 +6,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, TypeVar
 
 import joblib
+import numpy as np
 
 from cameras import pacing
 from cameras.turns import Priority, Turns
@@ -24,6 +26,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 _STALLED_AFTER_S = 10
 _RELOAD_EVERY_S = 60
+_RETRY_EVERY_S = 20
 _MAX_THREADS = 8
 
 
@@ -51,6 +54,7 @@ class Scheduler:
         self._loaded_at_s = -math.inf
         self._load_lock = threading.Lock()
         self._look_error = ""
+        self._failed_at_s = -math.inf
         self._changed = threading.Condition()
         self._turns: Turns[_Job] = Turns()
         self._busy_since_s: dict[_Job, float] = {}
@@ -109,6 +113,7 @@ class Scheduler:
             people = self._detector.look(image, gaze)
         except Exception as error:
             self._look_error = f"The detector failed ({type(error).__name__})."
+            self._failed_at_s = time.monotonic()
             raise
         self._look_error = ""
         return people
@@ -151,6 +156,13 @@ class Scheduler:
                 self._period_began_s, self._busy_s, self._waits_s = now_s, 0.0, []
             cpu_share = (time.process_time() - cpu_before_s) / length_s / usable_cores
             self.pace.note(pacing.Period(busy_s / length_s / threads, cpu_share, fmean(waits_s or [0.0])))
+            self._retry_when_idle()
+
+    def _retry_when_idle(self) -> None:
+        """A failed look costs a node its cameras, and without cameras no later look would clear the fault."""
+        if self._look_error and not self.cameras and time.monotonic() - self._failed_at_s >= _RETRY_EVERY_S:
+            with suppress(Exception):  # It stays as the fault.
+                self.look(np.zeros((360, 640, 3), np.uint8))
 
 
 def _run(job: _Job) -> None:

@@ -1,5 +1,6 @@
 import re
 import time
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -69,3 +70,17 @@ def test_the_scheduler_measures_its_own_load_and_leaves_out_background_work(monk
     jobs[-2].result(20)
     assert ("of its 9 cameras" in scheduler.notice) is thinned
     wait_for(lambda: scheduler.pace.look_every_s == LOOK_EVERY_S and not scheduler.notice)
+
+
+def test_a_node_that_lost_its_cameras_over_one_failed_look_becomes_able_again(monkeypatch):
+    monkeypatch.setattr(pacing, "PERIOD_S", 0.03)
+    monkeypatch.setattr("cameras.scheduler._RETRY_EVERY_S", 0)
+    detector = Mock(look=Mock(side_effect=[MemoryError, MemoryError, []]))
+    scheduler = Scheduler(lambda: detector)
+    scheduler.load()
+    with pytest.raises(MemoryError):
+        scheduler.look(None)
+    assert "MemoryError" in scheduler.fault
+    scheduler.start(threads=1)
+    wait_for(lambda: not scheduler.fault)
+    assert detector.look.call_count == 3
