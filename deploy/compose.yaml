@@ -18,7 +18,7 @@ x-fallwatch: &fallwatch
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
   env_file: .env
-  environment:
+  environment: &addresses
     FALLWATCH_URL: https://${DOMAIN:?Set DOMAIN in .env}
     DATABASE_URL: postgresql://fallwatch:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@127.0.0.1:15432/fallwatch
     REDIS_URL: redis://:${REDIS_PASSWORD:?Set REDIS_PASSWORD in .env}@127.0.0.1:16379/0
@@ -47,6 +47,9 @@ services:
   web:
     <<: *fallwatch
     command: [web, --port, "8000"]
+    environment:
+      <<: *addresses
+      FALLWATCH_METRICS: ${METRICS_HOST:+${METRICS_HOST}:9101}
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz?alive', timeout=5)"]
       start_period: 30s
@@ -54,14 +57,23 @@ services:
   cameras:
     <<: *fallwatch
     command: [cameras, --name, main, --port, "8001"]
+    environment:
+      <<: *addresses
+      FALLWATCH_METRICS: ${METRICS_HOST:+${METRICS_HOST}:9102}
 
   worker:
     <<: *fallwatch
     command: [worker]
+    environment:
+      <<: *addresses
+      FALLWATCH_METRICS: ${METRICS_HOST:+${METRICS_HOST}:9103}
 
   beat:
     <<: *fallwatch
     command: [beat]
+    environment:
+      <<: *addresses
+      FALLWATCH_METRICS: ${METRICS_HOST:+${METRICS_HOST}:9104}
 
   caddy:
     <<: *service
