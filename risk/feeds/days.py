@@ -76,10 +76,8 @@ class Tally:
         return number
 
     def outdone(self) -> set[int]:
-        """The totals that another device, or the same device's figure for the whole day, stands in place of."""
-        has_whole = {key[:4] for key in self._numbers if key[4] is not None}
+        """All but the largest total of each day. Of equal ones, a figure for the whole day stands."""
         rivals = defaultdict(list)
-        for key, number in self._numbers.items():
-            if key[4] is not None or key[:4] not in has_whole:
-                rivals[key[:3]].append(number)
+        for key, number in sorted(self._numbers.items(), key=lambda item: item[0][4] is None):
+            rivals[key[:3]].append(number)
         return set(self._totals) - {max(numbers, key=self._totals.__getitem__) for numbers in rivals.values()}

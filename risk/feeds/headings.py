@@ -49,6 +49,7 @@ class Role(Enum):
         "time timetaken timeofday measurementtime readingtime timeofreading observationtime obstime timerecorded "
         "starttime zeit uhrzeit heure hora tijd ora round"
     )
+    HALF = "ampm"
     ZONE = "timezone tz zone utcoffset"
     MEASURE = (
         "kind measure measurementtype observationtype vitaltype readingtype vitalsign vital parameter metric type "

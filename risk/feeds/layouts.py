@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 
 from risk.feeds import headings
@@ -13,8 +14,10 @@ from sheets.pages import Rows
 
 _MAX_COLUMNS = 400
 _MAX_ROWS_BEFORE_HEADER = 5000
+_WHO = (Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME)
 _TITLE = re.compile(r"(?i)(?:(?P<day>date)|(?:resident|patient|client)(?:[’']?s? name)?|name)\s*(?::\s*(?P<text>.*))?")
 _DAY_HEADING = re.compile(r"(?i)(\w+,? )?(\d{1,4}[./ -]+\w{1,9}[./ -]+\d{1,4}|[a-z]{3,9} \d{1,2},? \d{4})\b")
+_IDENTIFIER = re.compile(r"(?i)room|bed|nhs|mrn|(resident|patient|person|participant|subject)\W*(id|no|number)")
 # Each maker's own headings, as `headings.words` joins them.
 _MAKERS = {
     "Fitbit": {"activitydate", "activityday", "minutessedentary"},
@@ -51,6 +54,20 @@ class Layout:
     @property
     def has_days(self) -> bool:
         return Role.DATE in self.roles or Role.TIME in self.roles or any(column.day for column in self.columns)
+
+    @cached_property
+    def identifiers(self) -> list[int]:
+        """The columns of rooms and residents' numbers."""
+        found = ((index, meaning(heading)) for index, heading in enumerate(self.header) if _IDENTIFIER.match(heading))
+        return [index for index, label in found if isinstance(label, Label) and label.role is Role.PERSON]
+
+    @cached_property
+    def says_who(self) -> bool:
+        return any(role in self.roles for role in _WHO)
+
+    @cached_property
+    def has_names(self) -> bool:
+        return any(self.roles[role] not in self.identifiers for role in _WHO if role in self.roles)
 
     @property
     def ignored(self) -> list[str]:
@@ -129,7 +146,7 @@ def _titles(cells: list[str]) -> dict[Role, str]:
     return found
 
 
-def _has_figures(cells: list[str]) -> bool:
+def has_figures(cells: list[str]) -> bool:
     return any((cell[:1].isdigit() and not meaning(cell)) or _DAY_HEADING.match(cell[:60]) for cell in cells)
 
 
@@ -152,7 +169,7 @@ class Tables:
                 any_data = True
                 yield self._layout, number, cells
             elif any_data:
-                self.passed_over += not is_heading and _has_figures(cells)
+                self.passed_over += not is_heading and has_figures(cells)
             elif count > _MAX_ROWS_BEFORE_HEADER:
                 break
         if not any_data:
@@ -166,7 +183,7 @@ class Tables:
         if (not self._layout or _TITLE.fullmatch(first[:200])) and (titles := _titles(cells)):
             self.titles |= titles
             return True
-        if _has_figures(cells):
+        if has_figures(cells):
             # The only header with figures in it has days across the top.
             return isinstance(meaning(first), Label) and self._adopt(layout_of(cells))
         layout = layout_of(cells)

@@ -1,17 +1,17 @@
 """Any table of dated readings: a care home's own sheet, and most makers' CSV exports."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, timedelta, tzinfo
+from datetime import timedelta, tzinfo
 from functools import cache, partial
 
 from risk.feeds import cells as cell_values
 from risk.feeds import headings
 from risk.feeds.headings import Measure, Role
 from risk.feeds.layouts import Column, Layout, Tables
+from risk.feeds.people import People
 from risk.feeds.source import Source
 from risk.feeds.types import FeedError, Kind, QuestionError, Reading, Span
 from sheets import times
@@ -22,6 +22,7 @@ _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|(averages?|avg|mean|sum|min(i
 _NO_SIGNAL: dict[Kind, set[int]] = {Kind.SPO2: {0, 127, 255, 65535}, Kind.HEART_RATE: {0, 255, 511, 65535}}
 _FITBIT_NO_SIGNAL = {Kind.SPO2: {50}}
 _WITHINGS_NAMES = re.compile(r"(?i)(aggregates|manual|raw)_|bp$")
+_HEADED_ZONE = re.compile(r"(?<![A-Z])(UTC|GMT)\b( ?[+-] ?\d{1,2}(:?\d\d)?)?")
 
 _Taken = tuple[str, str, int, bool]
 """The day heading, round, seconds later and averaging that the values of a row share."""
@@ -41,27 +42,21 @@ def _date_cells(source: Source, page: Page) -> Iterator[str]:
             yield from (column.day for column in layout.columns if column.day)
 
 
-def _tidy_name(text: str) -> str:
-    """Spreadsheets turn 12 into 12.0."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", text).split()))
-
-
 class _Table:
-    def __init__(self, source: Source, layout: Layout, clock: times.Clock, noun: str) -> None:
+    def __init__(self, source: Source, layout: Layout, clock: times.Clock, people: People, noun: str) -> None:
         if layout.clash:
             raise FeedError(layout.clash)
-        self.source, self.layout, self._clock, self._noun = source, layout, clock, noun
+        self.source, self.layout, self._clock, self._people, self._noun = source, layout, clock, people, noun
         self._width = len(layout.header)
-        self._is_named = bool({Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME} & layout.roles.keys())
         self._kind_in_name = headings.kind_in_name(source.stem)
         kinds = {kind for column in layout.columns if column.measure for kind in column.measure.kinds}
-        self._is_oximeter = Kind.SPO2 in kinds and kinds <= _NO_SIGNAL.keys() and not self._is_named
+        self._is_oximeter = Kind.SPO2 in kinds and kinds <= _NO_SIGNAL.keys() and not layout.says_who
         self._no_signal = _NO_SIGNAL if self._is_oximeter else {}
         if source.stem.casefold().startswith("minute spo2"):
             self._no_signal = _FITBIT_NO_SIGNAL
         self._device = layout.maker or self._maker_by_name()
-        in_utc = re.search(r"(?i)(?<![a-z])(utc|gmt)\b", layout.heading(Role.DATE) + layout.heading(Role.TIME))
-        self._zone = UTC if in_utc else None
+        zone = _HEADED_ZONE.search(f"{layout.heading(Role.DATE)} {layout.heading(Role.TIME)}".upper())
+        self._zone_name = zone[0].replace(" ", "") if zone else ""
         source.found(self._device.partition(" (")[0])
         if ignored := layout.ignored:
             source.report.note(f"Columns not used: {', '.join(heading[:40] for heading in ignored[:30])}.")
@@ -71,16 +66,16 @@ class _Table:
             return "Fitbit (table)"
         return "Withings" if _WITHINGS_NAMES.match(self.source.stem) else "Oximeter" if self._is_oximeter else "Sheet"
 
-    def readings(self, number: int, cells: list[str], titles: dict[Role, str], owner: str) -> Iterator[Reading]:
+    def readings(self, number: int, cells: list[str], titles: dict[Role, str]) -> Iterator[Reading]:
         where = f"{self._noun} {number}"
-        if _SUMMARY.fullmatch(next(filter(None, cells))):
+        if self._is_summary(cells):
             self.source.skip("rows of totals or averages")
             return
         try:
             if any(cells[self._width :]):
                 raise ValueError("It has more cells than the header. Put quotes around text with a separator.")
             groups = self._values(where, cells)
-            person = self._person(cells) if groups and self._is_named else _tidy_name(titles.get(Role.PERSON, owner))
+            person = self._people.of(self.layout, number, cells, titles) if groups else ""
             device = self.layout.cell(cells, Role.DEVICE) or self._device
             for (day, round_name, later_s, average), values in groups.items():
                 moment = self._moment(cells, day, titles.get(Role.DATE, ""), round_name)
@@ -90,22 +85,26 @@ class _Table:
         except ValueError as error:
             self.source.refuse(where, error)
 
-    def _person(self, cells: list[str]) -> str:
-        whole, first, last = (self.layout.cell(cells, role) for role in (Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME))
-        heading = "".join(headings.words(self.layout.heading(Role.PERSON)))
-        if heading == "name" and last and not first and last not in whole:
-            first = whole
-        name = _tidy_name(f"{first} {last}" if (first and last) or not whole else whole)
-        if not any(map(str.isalnum, name)) or name.casefold() == "ditto":
-            raise ValueError("The resident’s name is missing.")
-        return f"Room {name}" if heading.startswith("room") and name == _tidy_name(whole) and name.isdigit() else name
+    def _is_summary(self, cells: list[str]) -> bool:
+        """Max and Min are names too. Their rows have a date or a time, where the table has a place for one."""
+        first = next(filter(None, cells))
+        if first.casefold() in ("max", "min") and self.layout.says_who:
+            when = [self.layout.cell(cells, role) for role in (Role.DATE, Role.TIME) if role in self.layout.roles]
+            return bool(when) and all(cell == first or cell_values.is_blank(cell) for cell in when)
+        return bool(_SUMMARY.fullmatch(first))
 
     def _moment(self, cells: list[str], day: str, titled_day: str, round_name: str) -> times.Moment:
         day = day or self.layout.cell(cells, Role.DATE)
         time = self.layout.cell(cells, Role.TIME)
         time = "" if cell_values.is_blank(time) else time
+        if (half := self.layout.cell(cells, Role.HALF)).casefold() in ("am", "pm"):
+            if not time and ":" in day:
+                day = f"{day} {half}"
+            elif not time[-1:].isalpha():
+                time = f"{time} {half}".strip()
         if not day and Role.DATE not in self.layout.roles:
-            day, time = (time, "") if times.day_text(time) else (titled_day, time)
+            has_day = time.casefold() not in headings.ROUNDS and times.day_text(time)
+            day, time = (time, "") if has_day else (titled_day, time)
         if time.casefold() in headings.ROUNDS or (round_name and not time):
             round_name = time.casefold() or round_name
             time = headings.ROUNDS[round_name]
@@ -113,12 +112,12 @@ class _Table:
         return self._clock.read(day, time, self._row_zone(cells))
 
     def _row_zone(self, cells: list[str]) -> tzinfo | None:
-        name = self.layout.cell(cells, Role.ZONE)
-        return self._zone or (None if cell_values.is_blank(name) else times.zone_named(name))
+        name = self._zone_name or self.layout.cell(cells, Role.ZONE)
+        return None if cell_values.is_blank(name) else times.zone_named(name)
 
     def _values(self, where: str, cells: list[str]) -> dict[_Taken, dict[Kind, float]]:
         groups: dict[_Taken, dict[Kind, float]] = defaultdict(dict)
-        standing = bool(headings.UPRIGHT.intersection(self.layout.cell(cells, Role.POSTURE).casefold().split()))
+        standing = bool(headings.UPRIGHT.intersection(headings.words(self.layout.cell(cells, Role.POSTURE))))
         for column in self.layout.columns:
             cell = cells[column.index] if column.index < len(cells) else ""
             if cell_values.is_blank(cell) or not (measure := column.measure or self._measure(column, cell, cells)):
@@ -167,13 +166,13 @@ def _by_span(values: dict[Kind, float], average: bool, has_time: bool) -> Iterat
 
 def read(source: Source, page: Page, owner: str = "", noun: str = "Row") -> Iterator[Reading]:
     """`owner` is whom the page is about, if its rows and titles name nobody."""
-    tables, table = _tables(source), None
+    tables, table, people = _tables(source), None, People(page, partial(_tables, source), owner)
     # Shared by the page's tables, since settling the date order takes a pass over all of it.
     clock = cache(partial(source.clock, lambda: _date_cells(source, page)))
     for layout, number, cells in tables.data(page.rows()):
         if table is None or table.layout.header != layout.header:
-            table = _Table(source, layout, clock(layout.stated_order), noun)
-        yield from table.readings(number, cells, tables.titles, owner)
+            table = _Table(source, layout, clock(layout.stated_order), people, noun)
+        yield from table.readings(number, cells, tables.titles)
     if tables.passed_over:
         source.report.skipped["rows under a later header that has no column of readings"] += tables.passed_over
 

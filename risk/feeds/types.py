@@ -69,7 +69,7 @@ class Span(StrEnum):
     INTERVAL = "interval"
     """Part of a day. One device's intervals add up."""
     DAY = "day"
-    """A whole day's total or average. It stands in place of that device's intervals."""
+    """A whole day's total or average. It is never added to that device's intervals."""
 
 
 @dataclass(frozen=True, slots=True)

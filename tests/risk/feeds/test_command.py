@@ -78,3 +78,9 @@ def test_control_characters_never_reach_the_terminal(run):
 
 def test_a_day_listed_twice_counts_once(run):
     assert [row[3] for row in _rows(run("Date,Steps\n2026-03-14,200\n2026-03-14,900"))[1:]] == ["900"]
+
+
+@pytest.mark.parametrize(("total", "printed"), [(200, ["300", "400"]), (700, ["700"])])
+def test_a_days_total_gives_way_to_parts_that_come_to_more_as_it_does_in_the_score(run, total, printed):
+    text = f"Date,Steps\n2026-03-14 09:00,300\n2026-03-14 17:00,400\n2026-03-14,{total}"
+    assert [row[3] for row in _rows(run(text))[1:]] == printed

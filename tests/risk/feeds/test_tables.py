@@ -29,7 +29,7 @@ LAYOUTS = {
     f"Alder,{_AT},Diastolic (standing),70,\nAlder,{_AT},Temperature,97.7,°F\nAlder,{_AT},Weight,61,kg\n"
     f"Birch,{_AT},Oxygen saturation,0.94,",
     "posture": f"Patient,Taken at,Position,Sys,Dia,Temp,Sats,O2\nAlder,{_AT},Lying,138,82,36.5,,\n"
-    f"Alder,{_AT},Standing,116,70,,,\nBirch,{_AT},,,,,94,2",
+    f"Alder,{_AT},Standing(1min),116,70,,,\nBirch,{_AT},,,,,94,2",
     "two header rows": "Resident,Date,Time,Lying,,Standing,,Temp,SpO2\n,,,Sys,Dia,Sys,Dia,°F,%\n"
     "Alder,14 Mar 2026,0830,138,82,116,70,97.7,\nBirch,14 Mar 2026,830,,,,,,94",
     "run together": f"NAME,DATETIME,BPLYING,STANDINGBP,TEMP,SPO2,NOTES\n"
@@ -38,6 +38,12 @@ LAYOUTS = {
     "Temp,Sats\nCedar,Alder,1940-01-01,2026-03-14,8:30,138,82,116/70,36.5,\nCedar,Birch,,2026-03-14,8:30,,,,,94",
     "blocks": f"Resident: Alder\nDate,BP,Standing BP,Temp\n{_AT},138/82,116/70,36.5\n\n"
     f"Resident:,Birch\nDate,SpO2\n{_AT},94",
+    "bare names above blocks": f"Rose House\nAlder\nObservations\nDate,BP,Standing BP,Temp,SpO2\n"
+    f"{_AT},138/82,116/70,36.5,\n\nBirch\nObservations\nDate,BP,Standing BP,Temp,SpO2\n{_AT},,,,94",
+    "bare names under the header": f"Date,BP,Standing BP,Temp,SpO2\nAlder\n{_AT},138/82,116/70,36.5,\n"
+    f"Birch\n{_AT},,,,94",
+    "blocks with a room": f"Resident: Alder\nRoom,Date,BP,Standing BP,Temp\n3,{_AT},138/82,116/70,36.5\n"
+    f"Resident: Birch\nRoom,Date,SpO2\n3,{_AT},94",
     "date in the title": "Date:,14/03/2026\nName,Time,BP,Standing BP,Temp,SpO2\nAlder,08:30,138/82,116/70,36.5,\n"
     "Birch,08:30,,,,94",
     "days across": f"Resident,Measure,{_AT},2026-03-15 08:30\nAlder,BP,138/82,\nAlder,Standing BP,116/70,\n"
@@ -59,6 +65,45 @@ def test_a_workbook_with_a_tab_for_each_resident_keeps_them_apart():
         "Birch": [header, [day, clock, None, None, None, 0.94]],
     }
     assert Outcome(workbook(tabs), "round.xlsx").rows == ROUND
+
+
+def _people(text):
+    return [reading.person for reading in Outcome(text).readings]
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["In hospital", "Date,Pulse", "Rose House\nDate,Pulse", "Week 2\nDate,Pulse", "April 2026\nDate,Pulse"],
+)
+def test_a_note_or_a_new_page_does_not_make_a_second_person(between):
+    assert _people(f"Rose House\nDate,Pulse\n2026-03-14,70\n{between}\n2026-04-15,72") == ["", ""]
+
+
+def test_two_people_with_one_name_are_kept_apart_but_someone_who_moved_is_not_split():
+    rows = ["3,Mary,2026-03-14 08:00", "7,Mary,2026-03-14 08:10", "4,Ada,2026-03-14", "5,Ada,2026-03-15"]
+    text = "\n".join(["Room,Name,Date,Pulse", *(f"{row},70" for row in rows)])
+    assert _people(text) == ["Mary (3)", "Mary (7)", "Ada", "Ada"]
+    text = f"Resident,Surname,Date,Pulse\nAda,Alder,{_AT},70\nAda,Birch,{_AT},70"
+    assert _people(text) == ["Ada Alder", "Ada Birch"]
+
+
+def test_max_and_min_are_residents_unless_their_rows_have_no_date():
+    assert _people(f"Name,Date,Pulse\nMax,{_AT},70\nMin,{_AT},60\nMax,,70\n,Min,60") == ["Max", "Min"]
+
+
+@pytest.mark.parametrize(
+    ("text", "hour"),
+    [
+        ("Date,Time,AM/PM,Pulse\n2026-03-14,8:00,PM,70", 20),
+        ("Date,AM/PM,Pulse\n2026-03-14 8:00,pm,70", 20),
+        ("Date,AM/PM,Pulse\n2026-03-14,PM,70", 15),
+        ("Date: 14/03/2026\nName,Round,Pulse\nAlder,Evening,70", 19),
+        ("Date,Time (UTC+2),Pulse\n2026-03-14,10:00,70", 8),
+        ("Date,Time (GMT),Pulse\n2026-03-14,10:00,70", 10),
+    ],
+)
+def test_the_hour_heeds_all_that_the_sheet_says(text, hour):
+    assert [reading.time for reading in Outcome(text).readings] == [datetime(2026, 3, 14, hour, tzinfo=UTC)]
 
 
 def test_pressures_at_one_and_three_minutes_are_both_kept():

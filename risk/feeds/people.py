@@ -1,0 +1,110 @@
+"""Whom each row of a table is about. Where two people's rows might run together, they are kept apart."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from operator import itemgetter
+
+from risk.feeds import headings
+from risk.feeds.headings import Role
+from risk.feeds.layouts import Layout, Tables, has_figures, layout_of
+from sheets import times
+from sheets.pages import Page, Rows
+
+_MONTH = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
+_NOT_A_NAME = re.compile(rf"(?i)((week|page|sheet|day|date|month|totals?|continued)\b.*|({_MONTH})[\s\d]*)")
+
+
+def _tidy(text: str) -> str:
+    """Spreadsheets turn 12 into 12.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def _name(layout: Layout, cells: list[str]) -> str:
+    whole, first, last = (layout.cell(cells, role) for role in (Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME))
+    if last and not first and last not in whole and layout.roles.get(Role.PERSON) not in layout.identifiers:
+        first = whole
+    name = _tidy(f"{first} {last}" if (first and last) or not whole else whole)
+    if not any(map(str.isalnum, name)) or name.casefold() == "ditto":
+        raise ValueError("The resident’s name is missing.")
+    is_room = layout.heading(Role.PERSON).casefold().startswith("room") and name == _tidy(whole) and name.isdigit()
+    return f"Room {name}" if is_room else name
+
+
+def _identifier(layout: Layout, cells: list[str], name: str) -> str:
+    """The room or number that stands beside the name."""
+    texts = (_tidy(cells[index]) for index in layout.identifiers if index < len(cells))
+    return " ".join(text for text in texts if any(map(str.isalnum, text)) and text != name.removeprefix("Room "))
+
+
+def _caption(cells: list[str]) -> str:
+    """The text of a row that could be a name standing alone."""
+    filled = list(filter(None, cells))
+    is_caption = len(filled) <= 2 and not has_figures(filled) and not headings.meaning(filled[0])
+    return _tidy(" ".join(filled)[:200]) if is_caption else ""
+
+
+class People:
+    def __init__(self, page: Page, tables: Callable[[], Tables], owner: str) -> None:
+        self._page, self._tables, self._owner = page, tables, owner
+
+    def of(self, layout: Layout, number: int, cells: list[str], titles: Mapping[Role, str]) -> str:
+        if Role.PERSON in titles and not layout.has_names:
+            return _tidy(titles[Role.PERSON])
+        if layout.says_who:
+            name = _name(layout, cells)
+            identifier = _identifier(layout, cells, name)
+            return f"{name} ({identifier})" if identifier and name in self._shared_names else name
+        block = bisect_right(self._blocks, number, key=itemgetter(0))
+        return (self._blocks[block - 1][1] if block else "") or _tidy(self._owner)
+
+    @cached_property
+    def _shared_names(self) -> set[str]:
+        """Those that have two rooms or numbers on one day. On different days, it is someone who has moved."""
+        first: dict[tuple[str, str], str] = {}
+        shared, tables = set(), self._tables()
+        for layout, _, cells in tables.data(self._page.rows()):
+            with suppress(ValueError):
+                name = _name(layout, cells)
+                when = layout.cell(cells, Role.DATE) or layout.cell(cells, Role.TIME)
+                key = (name, times.day_text(when) or tables.titles.get(Role.DATE, ""))
+                if (identifier := _identifier(layout, cells, name)) and first.setdefault(key, identifier) != identifier:
+                    shared.add(name)
+        return shared
+
+    @cached_property
+    def _blocks(self) -> list[tuple[int, str]]:
+        """Where each block of like rows begins, and the last line above it that is not above them all."""
+        blocks = self._captioned()
+        common = set.intersection(*(set(lines) for _, lines in blocks)) if blocks else set()
+        return [(start, next((t for t in reversed(lines) if t not in common), "")) for start, lines in blocks]
+
+    def _captioned(self) -> list[tuple[int, list[str]]]:
+        """A line amid the rows is a note, unless a header follows it or the first header had one beneath it too."""
+        blocks: list[tuple[int, list[str]]] = []
+        lines: list[str] = []
+        under_header, last = False, None
+
+        def rows() -> Rows:
+            nonlocal under_header
+            above: list[str] = []
+            for number, cells in self._page.rows():
+                if (text := _caption(cells)) and not _NOT_A_NAME.fullmatch(text):
+                    lines.append(text)
+                    under_header |= not blocks and not any(cells[1:]) and bool(layout_of(above).columns)
+                above = cells
+                yield number, cells
+
+        for layout, number, cells in self._tables().data(rows()):
+            if _caption(cells):
+                continue
+            if not (blocks or lines) or (last and last.header != layout.header):
+                return []
+            if lines and (layout is not last or under_header):
+                blocks.append((number, lines.copy()))
+            last = layout
+            lines.clear()
+        return blocks
