@@ -7,10 +7,19 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO
 
-from risk.feeds.types import AmbiguousDateOrderError, FeedError, Kind, Options, Reading, Report, Span, printable
+from risk.feeds.types import (
+    PRESSURES,
+    AmbiguousDateOrderError,
+    FeedError,
+    Kind,
+    Options,
+    Reading,
+    Report,
+    Span,
+    printable,
+)
 from sheets import dates, times
 
-_PRESSURES = ((Kind.SYSTOLIC, Kind.DIASTOLIC), (Kind.STANDING_SYSTOLIC, Kind.STANDING_DIASTOLIC))
 _MAX_DISTINCT_DATES = 100_000
 
 
@@ -56,7 +65,7 @@ class Source:
     ) -> Iterator[Reading]:
         """Readings for those of the values, taken together, that can be true."""
         bad = {kind: why for kind, value in values.items() if (why := kind.objection(value))}
-        for high, low in _PRESSURES:
+        for high, low in PRESSURES:
             if high in values and low in values:
                 if why := bad.get(high) or bad.get(low):
                     bad[high], bad[low] = why, ""

@@ -64,6 +64,9 @@ class Kind(StrEnum):
         return f"{value:g} is not possible for {self.label} ({self.lowest:,g} to {self.highest:,g}{suffix})."
 
 
+PRESSURES = ((Kind.SYSTOLIC, Kind.DIASTOLIC), (Kind.STANDING_SYSTOLIC, Kind.STANDING_DIASTOLIC))
+
+
 class Span(StrEnum):
     MOMENT = "moment"
     INTERVAL = "interval"
