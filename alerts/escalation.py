@@ -76,7 +76,7 @@ def _on_deadline(incident: Incident, now: datetime) -> None:
 
 def advance(now: datetime) -> None:
     """One round for each overdue incident, however long the server was away: no flood afterwards."""
-    overdue = Incident.objects.filter(next_due_at__lte=now)
+    overdue = Incident.objects.filter(next_due_at__lte=now).order_by("next_due_at")
     for pk in list(overdue.values_list("pk", flat=True)):
         try:
             with transaction.atomic():
