@@ -1,5 +1,6 @@
 """Daphne, with Fallwatch's limits and its own work on the same loop."""
 
+import gc
 import logging
 import os
 import socket
@@ -51,6 +52,8 @@ def run(
 
     tasks: list[object] = []
     server = Server(application, endpoints, ready_callable=on_ready, websocket_timeout=-1, server_name="fallwatch")
+    # A full collection stops every thread while it walks the libraries' objects, which will never be garbage.
+    gc.freeze()
     server.run()
     on_stop()
     leave(1 if server.abort_start else 0)

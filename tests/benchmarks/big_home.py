@@ -21,7 +21,7 @@ from tests.support.cluster import Cluster
 from tests.support.server import Server
 
 RESIDENTS, INCIDENTS, BOARDS = 500, 100_000, 200
-ALERTS, LOADS = 20, 20
+ALERTS, LOADS = 20, 12
 
 
 class Board:

@@ -1,8 +1,11 @@
 """One reading of the home serves every board, so these check that it shows each viewer exactly their own."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+from channels.testing import WebsocketCommunicator
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -12,8 +15,10 @@ from alerts.lifecycle import Actor
 from alerts.models import Incident
 from alerts.models.incident import Outcome
 from cameras import leases
-from fallwatch.portal import regions, viewers
+from fallwatch.asgi import application
+from fallwatch.portal import hub, regions, viewers
 from fallwatch.portal.hub import Screen
+from residents import live
 from residents.models import User
 from risk.models import Score
 from tests.support import big_home
@@ -85,6 +90,29 @@ def test_a_tile_follows_the_score_and_turns_bad_through_time_alone(home):
     )
     assert "Dizzy spells" in _boards(now)["carer"]["rooms"][tile]
     assert "tile bad" in _boards(now + timedelta(seconds=9))["carer"]["rooms"][tile]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_alert_is_pushed_through_the_channel_layer_without_waiting_for_the_beat(
+    home, client_of, monkeypatch, settings
+):
+    monkeypatch.setattr(hub, "_BEAT_S", 600)
+    monkeypatch.setattr(live, "_loops", [])
+    cookie = f"{settings.SESSION_COOKIE_NAME}={client_of(home.carer).session.session_key}"
+    headers = [(b"host", b"testserver"), (b"origin", b"http://testserver"), (b"cookie", cookie.encode())]
+
+    @async_to_sync
+    async def second_message():
+        live.attach(asyncio.get_running_loop())
+        socket = WebsocketCommunicator(application, "/live?page=board", headers)
+        await socket.connect(20)
+        await socket.receive_from(20)
+        await sync_to_async(fall)(home.room)
+        message = await socket.receive_json_from(15)
+        await socket.disconnect()
+        return message
+
+    assert "Acknowledge" in second_message()["regions"]["alerts"]
 
 
 def test_only_administrators_are_told_of_overload(home):
