@@ -40,9 +40,11 @@ def _same_event(seen: Seen, camera: Camera, now: datetime) -> Incident | None:
     waiting = camera.room.incidents.unclosed().filter(kind__in=DETECTED, attended_at=None, up_at=None)
     for incident in waiting.select_for_update().order_by("alerted_at"):
         own = set(incident.sightings.filter(camera=camera).values_list("pk", flat=True))
-        from_another_camera = not own and now - incident.alerted_at <= _SAME_FALL_WITHIN
+        is_found = Kind(seen.alert.kind) is Kind.FOUND_ON_FLOOR
+        at_once = min(now - incident.alerted_at, abs(seen.down_at - incident.down_at)) <= _SAME_FALL_WITHIN
+        from_another_camera = not own and (at_once or is_found)
         # After a restart or a snooze, the same person is found again; and a stand-in file replays its fall.
-        is_repeat = Kind(seen.alert.kind) is Kind.FOUND_ON_FLOOR or camera.kind == Camera.Kind.FILE
+        is_repeat = is_found or camera.kind == Camera.Kind.FILE
         # A node that died may report the fall only after its successor has found the person.
         is_repeat |= seen.down_at < incident.down_at
         if from_another_camera or (is_repeat and own and not own & set(seen.others_down)):
@@ -101,7 +103,8 @@ def _log_possible_fall(seen: Seen, camera: Camera, privacy: Privacy, now: dateti
 
 
 def report_recovery(alert_id: uuid.UUID, up_at: datetime) -> None:
-    if sighting := Sighting.objects.filter(pk=alert_id).first():
+    # A dead node's late report may have joined a later fall, from which nobody has got up.
+    if sighting := Sighting.objects.filter(pk=alert_id, incident__down_at__lte=up_at).first():
         lifecycle.mark_up(sighting.incident_id, up_at)
 
 

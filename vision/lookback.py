@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vision import motion, pictures
+from vision.errors import ModelError
 from vision.frames import Frame
 from vision.gaze import Eyes, Gaze
 from vision.kinematics import Stance
@@ -52,7 +53,10 @@ class Lookback:
             nearest = min(known, key=lambda stance: abs(stance.time_s - time_s))
             if abs(nearest.time_s - time_s) < _EVERY_S / 2:
                 continue
-            people = [person for person in eyes.look(image, gaze) if person.confidence >= _MIN_CONFIDENCE]
+            try:
+                people = [person for person in eyes.look(image, gaze) if person.confidence >= _MIN_CONFIDENCE]
+            except ModelError:
+                break  # Raising here would swallow an alert that another track has made in this look.
             best = max(people, key=lambda person: person.box.iou(nearest.person.box), default=None)
             if best and best.box.iou(nearest.person.box) > 0.1:
                 found.append(Stance(time_s, best, nearest.aspect))

@@ -25,6 +25,7 @@ CLEAR_CONFIDENCE = 0.4
 _SURE_CONFIDENCE = 0.6
 _DESCENT_WINDOW_S = 8.0
 _LEAD_IN_S = 3.0
+_HALF_UP = 0.6
 _RESET_AFTER_S = 1.0
 _RECOVERED_AFTER_S = 3.0
 _LAPSES_AFTER_S = 8.0
@@ -131,6 +132,9 @@ class FloorWatch:
         """Someone has gone from view, and not through a door. Did they fall behind something?"""
         may_have, self._may_have_dropped = self._may_have_dropped, False
         trail = self._lead_in()
+        if self._spell and may_have and trail[-1].person.box.height < _HALF_UP * self._spell.height_before:
+            # They pulled themselves up for a moment, and sank back.
+            self._spell.seems_up = False
         if self._spell or not may_have or sum(s.person.confidence >= _SURE_CONFIDENCE for s in trail) < 2:
             return
         trail = sorted([*trail, *look_back(trail)], key=lambda stance: stance.time_s)
@@ -205,6 +209,8 @@ class FloorWatch:
 
     def _off_the_floor(self, stance: Stance) -> Alert | Recovery | None:
         time_s, box = stance.time_s, stance.person.box
+        if self._spell and self._off_floor and time_s - self._off_floor[-1].time_s > _DESCENT_WINDOW_S:
+            self._spell.up_since_s = None  # Two stray looks, far apart, are not getting up.
         self._off_floor.append(stance)
         self._may_have_dropped = stance.person.posture in (Posture.UPRIGHT, Posture.SEATED)
         while time_s - self._off_floor[0].time_s > _DESCENT_WINDOW_S:
@@ -213,7 +219,7 @@ class FloorWatch:
         # Nor is it getting up.
         if spell is None or (alert and not spell.vanished and box.iou(spell.box) >= _SAME_PLACE_IOU):
             return None
-        spell.seems_up = spell.up_since_s is not None or not box.iou(spell.box)
+        spell.seems_up = spell.up_since_s is not None or not (spell.vanished or box.iou(spell.box))
         if spell.up_since_s is None:
             spell.up_since_s = time_s
         if time_s - spell.up_since_s < (_RECOVERED_AFTER_S if alert else _RESET_AFTER_S) - 1e-6:

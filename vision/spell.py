@@ -49,11 +49,17 @@ class Spell:
     """More than one stray look has shown them off the floor."""
     is_excused: bool = False
     has_lain: bool = False
+    head_dropped: bool = False
+    """Behind furniture the centre of mass seems to sink at half its speed."""
     _still_since: Stance | None = None
 
     @property
     def box(self) -> Box:
         return self.last.person.box
+
+    @property
+    def height_before(self) -> float:
+        return max((stance.person.box.height for stance in self.trail), default=0.0)
 
     @property
     def is_hard(self) -> bool:
@@ -62,7 +68,7 @@ class Spell:
     @property
     def outlasts_sight(self) -> bool:
         """Whoever was clearly seen to land is still there when hidden, unless they were leaving the picture."""
-        landed = self.vanished or self.is_hard or self.counter_s >= _LANDED_S
+        landed = self.vanished or self.is_hard or self.head_dropped or self.counter_s >= _LANDED_S
         return self.kind is Kind.FALL and landed and not (self.seems_up or self.is_excused or is_at_edge(self.box))
 
     @property
@@ -90,6 +96,7 @@ class Spell:
     def fill_in(self, stances: list[Stance]) -> None:
         self.trail = sorted([*self.trail, *stances], key=lambda stance: stance.time_s)
         self.descent = kinematics.descent(self.trail)
+        self.head_dropped = self.head_dropped or kinematics.sudden_drop(self.trail) is not None
 
     def may_be_on_purpose(self, settings: Settings, *, beside_someone: bool) -> bool:
         """A resident who likes to sit there; or, for a while, someone who crouches, or kneels to tend another."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from vision.persistence import FloorWatch
-from vision.types import Box, Person
+from vision.types import Box, Person, Posture
 
 _START_CONFIDENCE = 0.3
 _FORGET_AFTER_S = 8.0
@@ -25,7 +25,9 @@ class Track:
     def is_forgotten(self, time_s: float) -> bool:
         """Someone who raised an alert is remembered, so that finding them again raises no second one."""
         fallen = self.watch.counts_unseen or (self.watch.alert is not None and not self.watch.is_dismissed)
-        return time_s - self.seen_at_s > (_FORGET_FALLEN_AFTER_S if fallen else _FORGET_AFTER_S)
+        # What was dismissed must outlast one missed look at a still room, or it would be found anew.
+        kept_s = _FORGET_AFTER_S * (1.5 if self.watch.is_dismissed else 1)
+        return time_s - self.seen_at_s > (_FORGET_FALLEN_AFTER_S if fallen else kept_s)
 
 
 def _distance(a: Box, b: Box) -> float:
@@ -45,6 +47,9 @@ def _affinity(track: Track, person: Person, time_s: float) -> float | None:
     if unseen_s > _FALLEN_KEEPS_PLACE_S:
         # Long lost, so last in line: a new fall on the same spot must raise its own alert.
         return overlap - 10 if overlap > 0.2 else None
+    if track.watch.alert and person.posture is Posture.UPRIGHT:
+        # A helper who steps in front of them keeps their own track.
+        overlap -= 2
     # What staff have dismissed also gives way, to someone who falls on top of it.
     return -5 * track.watch.is_dismissed + overlap - distance + 0.5 * min(person.confidence, track.person.confidence)
 

@@ -1,0 +1,43 @@
+"""Someone who is down stays down, whatever is glimpsed or passes by."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.support.people import down, person, standing
+from tests.vision.test_descents import LYING, STANDING, behind_a_sofa, play
+from tests.vision.test_pipeline import Room
+from vision.types import Posture
+
+_DROP = (2, STANDING), (2.9, LYING)
+
+
+@pytest.mark.parametrize("at_s", [2.5, 3, 3.5])
+def test_one_glimpse_on_the_floor_does_not_cancel_a_drop_out_of_sight(at_s):
+    def cast(time_s):
+        if at_s - 0.05 <= time_s < at_s + 0.45:
+            return [person(Posture.ON_FLOOR, (0.36, 0.55, 0.52, 0.62))]
+        return behind_a_sofa(*_DROP)(time_s)
+
+    assert len(play(cast)[0]) == 1
+
+
+def test_one_look_at_a_coat_does_not_cancel_a_drop_out_of_sight():
+    coat = replace(standing(0.85), confidence=0.45)
+    assert len(play(lambda time_s: behind_a_sofa(*_DROP)(time_s) + [coat] * (3.95 < time_s < 4.45))[0]) == 1
+
+
+def test_trying_to_get_up_and_sinking_back_out_of_sight_alerts():
+    head = person(Posture.UPRIGHT, (0.42, 0.52, 0.52, 0.62))
+    assert len(play(lambda time_s: behind_a_sofa(*_DROP)(time_s) + [head] * (3.95 < time_s < 4.95))[0]) == 1
+
+
+def test_a_helper_who_steps_in_front_is_not_the_fallen_person_getting_up():
+    room = Room().show(2, standing(), standing(0.8)).show(5, down(), standing(0.62))
+    room.show(0.5, standing(0.35)).show(5, standing(0.35)).show(10, down(), standing(0.35))
+    assert (len(room.alerts), room.recoveries) == (1, [])
+
+
+def test_two_stray_looks_far_apart_are_not_getting_up():
+    room = Room().show(2, standing()).show(5, down()).show(0.5, standing()).show(12).show(0.5, standing()).show(2)
+    assert not room.recoveries
