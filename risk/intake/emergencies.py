@@ -5,7 +5,7 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from alerts import lifecycle
 from alerts.models import Incident
@@ -27,6 +27,8 @@ class Emergency(NamedTuple):
     at: datetime
     """Of the latest such reading."""
     text: str
+    terms: set[str]
+    """As the text words them."""
 
 
 def _emergency(series: list[Series], overrides: dict[str, float], since_s: float) -> Emergency | None:
@@ -39,8 +41,8 @@ def _emergency(series: list[Series], overrides: dict[str, float], since_s: float
     if not found:
         return None
     findings = sorted((finding for _, finding in found), key=lambda finding: finding.term.beyond(finding.value))
-    worst = {finding.term.name: f"{finding}." for finding in findings}
-    return Emergency(datetime.fromtimestamp(max(at_s for at_s, _ in found), UTC), " ".join(worst.values()))
+    worst = {str(finding.term): f"{finding}." for finding in findings}
+    return Emergency(datetime.fromtimestamp(max(at_s for at_s, _ in found), UTC), " ".join(worst.values()), set(worst))
 
 
 def find(batch: Batch, now: datetime) -> dict[uuid.UUID, Emergency]:
@@ -55,6 +57,14 @@ def find(batch: Batch, now: datetime) -> dict[uuid.UUID, Emergency]:
     return {pk: emergency for pk, emergency in found.items() if emergency}
 
 
+def _is_dealt_with(emergency: Emergency, earlier: QuerySet[Incident], now: datetime) -> bool:
+    """Whoever closed an alert about the pulse knew nothing of an oxygen reading that had not yet come in."""
+    rows = earlier.filter(closed_at__gte=now - FRESH).values_list("detail", "notes__text")
+    told = [text for row in rows for text in row if text]
+    is_known = all(any(term in text for text in told) for term in emergency.terms)
+    return is_known and earlier.filter(closed_at__gte=emergency.at).exists()
+
+
 def tell(resident_id: uuid.UUID, emergency: Emergency, now: datetime) -> Incident | None:
     """In a transaction. There is no second alert while someone is coming, or if they were there after the reading."""
     locks.hold(f"vitals {resident_id}")
@@ -66,7 +76,7 @@ def tell(resident_id: uuid.UUID, emergency: Emergency, now: datetime) -> Inciden
             in_hand.note(now, emergency.text)
         return in_hand
     day = Site.get().day_of(now)
-    if earlier.filter(closed_at__gte=emergency.at).exists() or not resident.lives_here_on(day):
+    if _is_dealt_with(emergency, earlier, now) or not resident.lives_here_on(day):
         return None
     fields = {"resident": resident, "detail": emergency.text[:400], "down_at": min(emergency.at, now)}
     return lifecycle.raise_incident(Kind.VITALS, resident.room, now, snapshot=None, **fields)
