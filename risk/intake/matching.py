@@ -23,6 +23,13 @@ def is_certain(person: str, resident: Resident | None) -> bool:
     return resident is not None and _words(person) in _spellings(resident)
 
 
+def _lasting(labels: Collection[str]) -> list[str]:
+    """A room changes hands, so whom it stood for last time says nothing."""
+    places = {"room", "bed"}
+    rooms = {frozenset(_words(name)) - places for name in Room.objects.values_list("name", flat=True)}
+    return [p for p in labels if p and places.isdisjoint(_words(p)) and frozenset(_words(p)) not in rooms]
+
+
 def suggest(batch: Batch, people: Collection[str]) -> dict[str, uuid.UUID | None]:
     """By name, else as the same label was imported before. One that could be two residents is left for the user."""
     visible = Resident.objects.visible_to(batch.user)
@@ -30,16 +37,15 @@ def suggest(batch: Batch, people: Collection[str]) -> dict[str, uuid.UUID | None
     for resident in visible.only("name"):
         for spelling in _spellings(resident):
             known[spelling].add(resident.pk)
-    # A room changes hands, so whom it stood for last time says nothing.
-    rooms = {_words(name) for name in Room.objects.values_list("name", flat=True)}
-    labels = [p for p in people if p and not rooms & {_words(p), _words(f"room {p}")} and _words(p) not in known]
+    is_about_one = batch.about_id is not None and len(people) == 1
+    labels = [] if is_about_one else [p for p in _lasting(people) if _words(p) not in known]
     earlier = Part.objects.filter(batch__state=Batch.State.STORED, person__in=labels, resident__in=visible)
     for person, pk in earlier.values_list("person", "resident").order_by().distinct():
         known[_words(person)].add(pk)
 
     def choose(person: str) -> uuid.UUID | None:
         pks = known[_words(person)] if _words(person) else set()
-        if batch.about_id and len(people) == 1 and (batch.about_id in pks or not pks):
+        if is_about_one and (batch.about_id in pks or not pks):
             return batch.about_id
         return next(iter(pks)) if len(pks) == 1 else None
 
