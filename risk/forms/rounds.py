@@ -9,10 +9,10 @@ from django.utils import timezone
 from alerts.forms.incidents import PastMomentField
 from residents.models import Resident
 from risk.feeds import Kind, Reading
+from risk.feeds.types import PRESSURES
 from risk.inference import morse
 
 DEVICE = "Entered by hand"
-_PAIRS = ((Kind.SYSTOLIC, Kind.DIASTOLIC), (Kind.STANDING_SYSTOLIC, Kind.STANDING_DIASTOLIC))
 _LATEST_ENTRY = timedelta(days=90)
 
 
@@ -50,7 +50,7 @@ class VitalsForm(forms.Form):
             return
         if not (values := self._values()):
             raise forms.ValidationError("Enter at least one reading.")
-        for upper, lower in _PAIRS:
+        for upper, lower in PRESSURES:
             if lower in values and upper not in values:
                 self.add_error(upper, "Enter the systolic pressure too.")
             elif lower in values and values[lower] >= values[upper]:

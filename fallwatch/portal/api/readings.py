@@ -19,6 +19,7 @@ from residents import audit
 from residents.models import ApiToken, Resident, Site
 from risk import feeds
 from risk.feeds import Kind, Reading, Span, units
+from risk.feeds.types import PRESSURES
 from risk.inference.bands import Band, Level
 from risk.intake import listing, packing, storing
 from risk.models import Batch, Score
@@ -109,23 +110,30 @@ def _store(request: ApiRequest, readings: Sequence[Reading]) -> tuple[int, Store
     return status, StoredOut(batch_id=batch_id, incident_ids=[alert.pk for alert in stored.alerts])
 
 
-def _reading(number: int, sent: ReadingIn, resident: Resident, systolic: dict[tuple[datetime, str], float]) -> Reading:
+def _reading(number: int, sent: ReadingIn, resident: Resident) -> Reading:
     try:
         if sent.kind.adds_up and sent.span not in (Span.DAY, Span.INTERVAL):
             raise ValueError("Give its span: “day” for a day’s total, or “interval” for a part to be added up.")
-        if sent.kind is Kind.DIASTOLIC and sent.value >= systolic.get((sent.time, sent.device), float("inf")):
-            raise ValueError("The diastolic pressure must be below the systolic.")
         value = units.converted(sent.kind, sent.value, sent.unit) if sent.unit else sent.value
     except ValueError as error:
         raise HttpError(422, f"Reading {number}: {error}") from error
     return Reading(str(resident.pk), sent.time, sent.kind, value, sent.device, sent.span or Span.MOMENT)
 
 
+def _check_pressures(readings: Sequence[Reading]) -> None:
+    values = {(reading.time, reading.device, reading.kind): reading.value for reading in readings}
+    for number, reading in enumerate(readings, 1):
+        for high, low in PRESSURES:
+            if reading.kind is low and reading.value >= values.get((reading.time, reading.device, high), float("inf")):
+                raise HttpError(422, f"Reading {number}: The diastolic pressure must be below the systolic.")
+
+
 @router.post("/residents/{uuid:pk}/readings", response={200: StoredOut, 201: StoredOut}, auth=_writer)
 def add_readings(request: ApiRequest, pk: uuid.UUID, data: ReadingsIn) -> Status[StoredOut]:
     resident = _resident(request, pk)
-    systolic = {(sent.time, sent.device): sent.value for sent in data.readings if sent.kind is Kind.SYSTOLIC}
-    return Status(*_store(request, [_reading(n, sent, resident, systolic) for n, sent in enumerate(data.readings, 1)]))
+    readings = [_reading(number, sent, resident) for number, sent in enumerate(data.readings, 1)]
+    _check_pressures(readings)
+    return Status(*_store(request, readings))
 
 
 @router.get("/residents/{uuid:pk}/readings", response=ReadingsOut)
