@@ -7,14 +7,14 @@ from functools import wraps
 from typing import Concatenate, ParamSpec
 
 import requests
-from cryptography.fernet import Fernet, InvalidToken
-from django.conf import settings
+from cryptography.fernet import InvalidToken
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from cameras.models import CameraNode
 from cameras.node import NotRunningError, node
 from cameras.rtc import OfferError
+from residents import secrets
 from vision.errors import VisionError
 
 P = ParamSpec("P")
@@ -47,7 +47,7 @@ def _url_for(camera_id: str) -> str:
 
 
 def _ask(url: str, message: object) -> bytes:
-    seal = Fernet(settings.ENCRYPTION_KEY)
+    seal = secrets.seal("errands")
     try:
         with requests.Session() as session:
             session.trust_env = False  # A proxy for the internet has no business between nodes.
@@ -66,7 +66,7 @@ def only_errands(_: object) -> Callable[[HttpRequest], HttpResponse]:
 
 
 def answer(request: HttpRequest) -> HttpResponse:
-    seal, status = Fernet(settings.ENCRYPTION_KEY), 200
+    seal, status = secrets.seal("errands"), 200
     try:
         name, args, kwargs = json.loads(seal.decrypt(request.body, _FRESH_FOR_S))
     except InvalidToken:

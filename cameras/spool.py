@@ -6,8 +6,7 @@ import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
-from cryptography.fernet import Fernet
-from django.conf import settings
+from residents import secrets
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +21,7 @@ class Spool:
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with draft.open("wb") as file:
-                file.write(Fernet(settings.ENCRYPTION_KEY).encrypt(pickle.dumps(event)))
+                file.write(secrets.seal("spool").encrypt(pickle.dumps(event)))
                 file.flush()
                 os.fsync(file.fileno())
             return draft.rename(draft.with_suffix(".event"))
@@ -36,7 +35,7 @@ class Spool:
             draft.unlink()
         for path in sorted(self._folder.glob("*.event")):
             try:
-                yield path, pickle.loads(Fernet(settings.ENCRYPTION_KEY).decrypt(path.read_bytes()))
+                yield path, pickle.loads(secrets.seal("spool").decrypt(path.read_bytes()))
             except Exception:  # Unpickling can raise anything.
                 logger.exception("The spooled event %s cannot be read", path.name)
                 path.rename(path.with_suffix(".unreadable"))

@@ -3,20 +3,21 @@
 import pickle
 from typing import Any
 
-from cryptography.fernet import Fernet
-from django.conf import settings
+from cryptography.fernet import InvalidToken
 from django.core.cache.backends.redis import RedisCache
 from redis import RedisError
+
+from residents import secrets
 
 
 class Sealed:
     """Whoever can read or write Redis learns nothing, and cannot have their own bytes unpickled."""
 
     def dumps(self, value: object) -> bytes:
-        return Fernet(settings.ENCRYPTION_KEY).encrypt(pickle.dumps(value))
+        return secrets.seal("cache").encrypt(pickle.dumps(value))
 
     def loads(self, data: bytes) -> Any:
-        return pickle.loads(Fernet(settings.ENCRYPTION_KEY).decrypt(data))
+        return pickle.loads(secrets.seal("cache").decrypt(data))
 
 
 class ForgivingRedis(RedisCache):
@@ -25,7 +26,7 @@ class ForgivingRedis(RedisCache):
     def _or(self, fallback: Any, method: str, *args: Any, **kwargs: Any) -> Any:
         try:
             return getattr(super(), method)(*args, **kwargs)
-        except RedisError:
+        except (RedisError, InvalidToken):  # A restore may have changed the keys.
             return fallback
 
     def get(self, key: Any, default: Any = None, version: int | None = None) -> Any:

@@ -1,6 +1,8 @@
 """Tokens that are stored only as hashes, and text that is stored only encrypted."""
 
+import base64
 import hashlib
+import hmac
 import secrets
 from typing import Any
 
@@ -15,6 +17,11 @@ def new_token() -> str:
 
 def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def seal(purpose: str) -> Fernet:
+    """A key for each purpose, so that text which a user had encrypted cannot pass for a pickle or a node's request."""
+    return Fernet(base64.urlsafe_b64encode(hmac.digest(settings.ENCRYPTION_KEY.encode(), purpose.encode(), "sha256")))
 
 
 class EncryptedField(models.TextField[str, str]):

@@ -3,11 +3,13 @@
 import json
 import logging
 import os
+import pickle
 import subprocess
 import sys
 from datetime import timedelta
 
 import pytest
+from cryptography.fernet import Fernet, InvalidToken
 from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client, RequestFactory
@@ -16,12 +18,14 @@ from django.utils import timezone
 from alerts import media, outbox, tasks
 from alerts.models import Delivery, Incident
 from cameras import remote
-from fallwatch import logs, services
+from fallwatch import caching, logs, services
+from residents.secrets import EncryptedField
+from tests.support import backends
 from tests.support.alerting import NOON, contact, fall
 from tests.support.home import TOKEN, change
 from tests.support.needs import free_port
 from tests.support.server import COMMAND
-from tests.support.services import S3
+from tests.support.services import S3, Redis
 
 
 @pytest.mark.parametrize("mode", [{"FALLWATCH_LAN": "1"}, {"FALLWATCH_URL": "https://oaks.example.org"}])
@@ -116,3 +120,19 @@ def test_a_task_that_lay_in_the_queue_until_it_was_replaced_sends_nothing(home, 
 def test_a_camera_node_answers_only_those_with_the_key():
     request = RequestFactory().post("/", json.dumps(["still", ["x"], {}]), "application/json")
     assert remote.answer(request).status_code == 403
+
+
+def test_text_that_a_user_had_encrypted_is_neither_unpickled_nor_run_as_an_errand():
+    encrypt = EncryptedField().get_prep_value
+    with pytest.raises(InvalidToken):
+        caching.Sealed().loads(encrypt(pickle.dumps("typed", 0).decode()).encode())
+    request = RequestFactory().post("/", encrypt(json.dumps(["_tick", [""], {}])), "text/plain")
+    assert remote.answer(request).status_code == 403
+
+
+def test_what_was_cached_under_other_keys_counts_as_missing(settings):
+    settings.CACHES = {"default": services.cache(backends.running(Redis).new_url())}
+    cache.set("word", "kept")
+    assert cache.get("word") == "kept"
+    settings.ENCRYPTION_KEY = Fernet.generate_key().decode()
+    assert (cache.get("word", "nothing"), cache.get_many(["word"])) == ("nothing", {})
