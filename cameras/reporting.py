@@ -3,13 +3,14 @@
 import asyncio
 import time
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
 from cameras import sightings
@@ -25,11 +26,12 @@ class Reporter(Protocol):
 
     def alert(self, seen: sightings.Seen, orders: Orders) -> None: ...
 
-    def recovery(self, alert_id: uuid.UUID, up_at: datetime) -> None: ...
+    def recovery(self, camera_id: uuid.UUID, alert_id: uuid.UUID, up_at: datetime) -> None: ...
 
 
 @dataclass(frozen=True)
 class GotUp:
+    camera_id: uuid.UUID
     alert_id: uuid.UUID
     up_at: datetime
 
@@ -52,18 +54,33 @@ def store(event: Event) -> None:
     sightings.report(event, timezone.now())
 
 
+def _store_after(earlier: Sequence[Event], event: Event) -> None:
+    """Out of order, two falls could become one. But an event that can never be stored must hold up no other."""
+    for each in earlier:
+        try:
+            store(each)
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception:  # Its own task reports that, and tries again.
+            continue
+    store(event)
+
+
 class SpoolingReporter:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
-        self._latest: dict[uuid.UUID, asyncio.Task[None]] = {}
-        self.waiting = 0
+        self._unstored: dict[int, Event] = {}
+
+    @property
+    def waiting(self) -> int:
+        return len(self._unstored)
 
     def alert(self, seen: sightings.Seen, orders: Orders) -> None:
         at_ns = time.time_ns()  # Now, since getting up must be replayed after it, whichever is written first.
         self._send(seen, spawn(asyncio.to_thread(lambda: self._spool.put(_made_private(seen, orders), at_ns))))
 
-    def recovery(self, alert_id: uuid.UUID, up_at: datetime) -> None:
-        event = GotUp(alert_id, up_at)
+    def recovery(self, camera_id: uuid.UUID, alert_id: uuid.UUID, up_at: datetime) -> None:
+        event = GotUp(camera_id, alert_id, up_at)
         self._send(event, spawn(asyncio.to_thread(self._spool.put, event, time.time_ns())))
 
     def replay(self) -> None:
@@ -73,19 +90,17 @@ class SpoolingReporter:
             self._send(event, spawn(asyncio.sleep(0, path)))
 
     def _send(self, event: Event, spooled: asyncio.Future[Path | None]) -> None:
-        """Getting up waits for its own alert. No event waits for any other, nor for the disk."""
-        alert_id = event.alert_id if isinstance(event, GotUp) else event.alert.id
-        earlier = self._latest.get(alert_id)
+        """No event waits for another camera's, nor for the disk."""
+        earlier = [each for each in self._unstored.values() if each.camera_id == event.camera_id]
+
+        def attempt() -> None:
+            _store_after([each for each in earlier if id(each) in self._unstored], event)
 
         async def send() -> None:
-            if earlier:
-                await asyncio.wait([earlier])
-            await until_stored(lambda: store(event))
-            self.waiting -= 1
-            if self._latest[alert_id] is asyncio.current_task():
-                del self._latest[alert_id]
+            await until_stored(attempt)
+            del self._unstored[id(event)]
             if path := await spooled:
                 path.unlink(missing_ok=True)
 
-        self.waiting += 1
-        self._latest[alert_id] = spawn(send())
+        self._unstored[id(event)] = event
+        spawn(send())

@@ -185,7 +185,7 @@ class Watcher:
         self.presence.update(look, self.orders.zones, at)
         signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)
         for recovery in look.recoveries:
-            self._reporter.recovery(recovery.alert_id, _wall_time(recovery.up_at_s))
+            self._reporter.recovery(self.camera_id, recovery.alert_id, _wall_time(recovery.up_at_s))
         for alert in (*look.alerts, *look.possible_falls):
             down_at, version = _wall_time(alert.down_at_s), self._scheduler.model_version
             seen = sightings.Seen(

@@ -73,7 +73,7 @@ class _Stopwatch:
         if seen.alert.kind is not Kind.POSSIBLE_FALL:
             self._play.alerts_at_s.append(time.monotonic() - self._started_s)
 
-    def recovery(self, alert_id: uuid.UUID, up_at: datetime) -> None:
+    def recovery(self, camera_id: uuid.UUID, alert_id: uuid.UUID, up_at: datetime) -> None:
         pass
 
     def looked(self, camera_id: uuid.UUID, look: Look, **_: object) -> None:

@@ -39,7 +39,7 @@ def _spool_and_die(folder, camera, monkeypatch):
     async def run():
         reporter = reporting.SpoolingReporter(Spool(folder))
         reporter.alert(seen, current)
-        reporter.recovery(seen.alert.id, timezone.now())
+        reporter.recovery(seen.camera_id, seen.alert.id, timezone.now())
         await _until(lambda: len(list(folder.glob("*.event"))) == 2)
 
     with monkeypatch.context() as patch:
@@ -108,3 +108,43 @@ def test_a_dead_nodes_late_report_joins_the_incident_that_its_successor_raised(h
     reporting.store(replace(found, alert=replace(found.alert, kind=Kind.FOUND_ON_FLOOR)))
     reporting.store(late)
     assert Incident.objects.get().sightings.count() == 2
+
+
+def _report_while_failing(home, folder, monkeypatch, fails, events, left=0):
+    current, store = orders.for_camera(home.camera, Site.get(), timezone.now()), reporting.store
+
+    async def run():
+        reporter = reporting.SpoolingReporter(Spool(folder))
+        for event in events:
+            if isinstance(event, reporting.GotUp):
+                reporter.recovery(event.camera_id, event.alert_id, event.up_at)
+            else:
+                reporter.alert(event, current)
+        await _until(lambda: reporter.waiting == left)
+
+    monkeypatch.setattr(reporting, "store", lambda event: fails(event) or store(event))
+    asyncio.run(run())
+
+
+def test_two_falls_in_one_outage_stay_two_whichever_reaches_the_database_first(home, tmp_path, monkeypatch):
+    first = _seen(home.camera)
+    got_up, second, tries = reporting.GotUp(home.camera.pk, first.alert.id, timezone.now()), _seen(home.camera), []
+
+    def away_at_first(event):
+        if event is first and len(tries) < 3:
+            tries.append(event)
+            raise OperationalError
+
+    _report_while_failing(home, tmp_path, monkeypatch, away_at_first, [first, got_up, second])
+    assert list(Incident.objects.order_by("down_at").values_list("up_at", flat=True)) == [got_up.up_at, None]
+
+
+def test_an_event_that_can_never_be_stored_holds_up_no_later_fall(home, tmp_path, monkeypatch):
+    broken, later = _seen(home.camera), _seen(home.camera)
+
+    def refuse(event):
+        if event is broken:
+            raise ValueError
+
+    _report_while_failing(home, tmp_path, monkeypatch, refuse, [broken, later], left=1)
+    assert Incident.objects.get().down_at == later.down_at
