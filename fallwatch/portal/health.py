@@ -16,7 +16,7 @@ DATABASE_AWAY = (
     "Falls that cameras see meanwhile will alert when it is back."
 )
 _NO_SENDER = "The sender has stopped: alerts are not reaching phones, and will not escalate."
-_NO_WORKER = "The background workers have stopped. The other nodes are sending alerts in their place."
+_NO_WORKER = "The background workers have stopped. Alerts are being sent without them."
 _NO_REDIS = "Redis cannot be reached. Alerts go on, up to two seconds slower. Talking to a room does not work."
 _NO_NODE = "No camera node is running, so no room is being watched."
 
@@ -33,7 +33,7 @@ def faults(now: datetime) -> dict[str, str]:
         database, is_sending, nodes = "", sending.is_running(now), list(CameraNode.objects.answering(now))
     except Error:
         database, is_sending, nodes = DATABASE_AWAY, False, []
-    sender = "" if is_sending else _NO_WORKER if settings.REDIS_URL and not node.is_running else _NO_SENDER
+    sender = "" if is_sending else _NO_WORKER if settings.REDIS_URL else _NO_SENDER
     parts = {"database": database, "detector": _detector_fault(nodes), "sender": sender}
     if settings.REDIS_URL:
         parts["redis"] = _NO_REDIS if pinging.redis_is_away.is_set() else ""

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.utils import timezone
 from twisted.internet.endpoints import quoteStringArgument
 
-from alerts import media, outbox
+from alerts import media, outbox, understudy
 from cameras.models import CameraNode
 from cameras.node import node
 from fallwatch import metrics, pinging
@@ -69,6 +69,8 @@ def serve(port: int, https_port: int, videos: Sequence[Path]) -> None:
         demo.furnish()
     stand_ins.register(videos)
     outbox.release_leases(timezone.now())
+    if settings.REDIS_URL:
+        understudy.start()
     workers.start()
     pinging.start()
     power.stay_awake()

@@ -5,9 +5,12 @@ from contextlib import closing
 import requests
 from django.utils import timezone
 
+from tests.support.backends import ON_POSTGRESQL
 from tests.support.home import TOKEN
 from tests.support.needs import wait_for
 from tests.support.receivers import HttpReceiver, Phone
+from tests.support.server import Server
+from tests.support.services import Redis
 
 
 def _press_help(server):
@@ -68,6 +71,15 @@ def test_a_stalled_sender_turns_healthz_and_the_board_red(server):
     board = server.session("carer")
     server.do("refuse", "alerts_senderpulse", "UPDATE")
     wait_for(lambda: requests.get(f"{server.url}/healthz").status_code == 503, every_s=0.5)
-    assert "The sender has stopped" in board.get(server.url).text
+    assert ("workers have stopped" if ON_POSTGRESQL else "The sender has stopped") in board.get(server.url).text
     server.do("refuse", "alerts_senderpulse", "UPDATE", refusing=False)
     wait_for(lambda: requests.get(f"{server.url}/healthz").ok)
+
+
+def test_serve_with_redis_goes_on_calling_when_redis_dies(tmp_path, http):
+    with Redis() as redis, Server(tmp_path, DATABASE_URL="", REDIS_URL=redis.new_url()) as server:
+        server.device_url = f"{server.url}/device/{server.do('build_home')['camera']}/"
+        server.do("create", "alerts.Contact", channel="webhook", address=http.url)
+        redis.kill()
+        _press_help(server)
+        wait_for(lambda: http.received)
