@@ -23,6 +23,7 @@ _MIN_DROP = 0.08
 _MIN_HEAD_DROP = 0.25
 _FINEST_DROP = 0.12
 """Of the picture: two patches. The box of a far-off figure wanders by less."""
+_PLAINLY_A_PERSON = 0.6
 _SUNK_SHARE = 0.6
 _SUDDEN_HEAD_SPEED = 0.7
 _SITS_UP_WITHIN_DEGREES = 40
@@ -176,6 +177,10 @@ def descent(trail: Sequence[Stance]) -> Descent:
 
 def sudden_drop(trail: Sequence[Stance]) -> Descent | None:
     """For someone who has vanished. Furniture hides the hips first, so this goes by the top of the head."""
+    # The last leg to pass through a doorway has a low top too, but it is hardly a person.
+    trail = [stance for stance in trail if stance.person.confidence >= _PLAINLY_A_PERSON]
+    if not trail:
+        return None
     times_s, length = np.array([s.time_s for s in trail]), max(s.length for s in trail)
     tops = np.array([s.person.box.top for s in trail]) / length
     speed, has_dropped = _peak_rate(times_s, tops), tops[-1] - tops.min() >= max(_MIN_HEAD_DROP, _FINEST_DROP / length)

@@ -227,7 +227,7 @@ class FloorWatch:
         self._end()
         if alert:
             return Recovery(alert.id, spell.up_since_s)
-        if spell.descent and spell.was_a_possible_fall:
+        if spell.descent and spell.descent.span_s and spell.was_a_possible_fall:
             words = explanation.up_again(spell.descent, spell.up_since_s - spell.down_at_s)
             return Alert(Kind.POSSIBLE_FALL, spell.down_at_s, time_s, spell.box, words)
         return None

@@ -173,8 +173,11 @@ def behind_a_sofa(*keys, x=0.5):
     return cast
 
 
+_DROPS = behind_a_sofa((2, STANDING), (2.9, LYING))
+
+
 def test_dropping_out_of_sight_alerts():
-    [alert], _ = play(behind_a_sofa((2, STANDING), (2.9, LYING)))
+    [alert], _ = play(_DROPS)
     assert (alert.kind, alert.alert_at_s) == (Kind.FALL, pytest.approx(9, abs=0.6))
     assert alert.explanation.endswith("out of sight.")
 
@@ -188,11 +191,12 @@ def test_dropping_out_of_sight_and_reappearing_is_only_logged():
     ("cast", "zones"),
     [
         (lambda time_s: [figure(STANDING)] * (time_s < 3), ()),
+        (lambda time_s: [replace(p, confidence=0.45) if time_s > 2.1 else p for p in _DROPS(time_s)], ()),
         (behind_a_sofa((2, STANDING), (6, LYING)), ()),
         (behind_a_sofa((2, STANDING), (2.9, LYING), x=0.04), ()),
         (behind_a_sofa((2, STANDING), (2.9, LYING)), [Zone(ZoneKind.DOOR, ((0.2, 0), (0.7, 0), (0.7, 1), (0.2, 1)))]),
     ],
-    ids=["walks behind a wall", "stoops slowly", "at the edge", "in a doorway"],
+    ids=["walks behind a wall", "leaves a leg in view", "stoops slowly", "at the edge", "in a doorway"],
 )
 def test_other_ways_to_go_from_view_are_quiet(cast, zones):
     assert play(cast, zones=zones) == ([], [])
