@@ -181,9 +181,6 @@ class Watcher:
 
     def _report(self, frame: Frame, look: Look) -> None:
         self.people, self.alert_ids, self.health.looked_at_s = look.people, self._pipeline.alert_ids, look.time_s
-        at = _wall_time(look.time_s)
-        self.presence.update(look, self.orders.zones, at)
-        signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)
         for recovery in look.recoveries:
             self._reporter.recovery(self.camera_id, recovery.alert_id, _wall_time(recovery.up_at_s))
         for alert in (*look.alerts, *look.possible_falls):
@@ -192,3 +189,7 @@ class Watcher:
                 self.camera_id, alert, down_at, frame.image, look.people, version, self.alert_ids - {alert.id}
             )
             self._reporter.alert(seen, self.orders)
+        # Last, so that nothing that goes wrong here can lose an alert.
+        at = _wall_time(look.time_s)
+        self.presence.update(look, self.orders.zones, at)
+        signals.looked.send_robust(Watcher, camera_id=self.camera_id, look=look, orders=self.orders, at=at)

@@ -148,3 +148,11 @@ def test_an_event_that_can_never_be_stored_holds_up_no_later_fall(home, tmp_path
 
     _report_while_failing(home, tmp_path, monkeypatch, refuse, [broken, later], left=1)
     assert Incident.objects.get().down_at == later.down_at
+
+
+def test_getting_up_from_an_earlier_fall_does_not_count_for_someone_still_down(home):
+    late = _seen(home.camera)
+    got_up, later = reporting.GotUp(home.camera.pk, late.alert.id, timezone.now()), _seen(home.camera)
+    for event in (later, late, got_up):
+        reporting.store(event)
+    assert Incident.objects.get(down_at=later.down_at).up_at is None
