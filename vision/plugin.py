@@ -27,6 +27,8 @@ _SAME_PERSON_IOU = 0.6
 _BOX_REACH = 4.0
 """Further outside the picture than any box in fractions, and short of any in pixels."""
 _ROUNDING = 1e-3
+_MIN_AREA = 5e-5
+"""A few pixels. A smaller box may leave none to look for keypoints in."""
 
 Floats = NDArray[np.float32]
 
@@ -110,7 +112,7 @@ def _people(boxes: Floats, scores: Floats, place: Box) -> list[Person]:
             break
         box = Box(*boxes[index].tolist()).seen_from(place).intersection(WHOLE)
         person = Person(box, min(float(totals[index]), 1.0), tuple((scores[index] / totals[index]).tolist()))
-        if box.area and not any(_is_echo(person, stronger) for stronger in people):
+        if box.area >= _MIN_AREA and not any(_is_echo(person, stronger) for stronger in people):
             people.append(person)
     return people
 

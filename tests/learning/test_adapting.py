@@ -8,11 +8,13 @@ from cameras.learning.models import SiteModel
 from cameras.scheduler import Scheduler
 from tests.learning import reflections
 from tests.learning.support import alert
+from tests.support import people
 from vision.adapting import scenes
-from vision.adapting.comparing import Group, Tally
+from vision.adapting.comparing import FOUND_FROM, Group, Tally
 from vision.adapting.second_opinion import AdaptedDetector
 from vision.backbone import open_session
 from vision.detector import SHIPPED_HEADS, Detector
+from vision.pipeline import Pipeline
 from vision.training import adapt
 
 
@@ -104,6 +106,7 @@ def test_the_reference_pictures_repeat_for_a_seed():
         (True, False, (0.9, 0.51), (0.9, 0.49), True),
         (True, False, (0.51, 0.49), (0.49, 0.51), False),
         (True, True, (0.51, 0.49), (0.49, 0.9), True),
+        (True, True, (0.9, 0.62), (0.95, 0.55), True),
         (True, False, (0.9, 0.9), (0.8, 0.8), True),
         (False, True, (0.6, 0.1), (0.1, 0.4), False),
         (False, True, (0.1, 0.1), (0.1, 0.6), True),
@@ -111,3 +114,11 @@ def test_the_reference_pictures_repeat_for_a_seed():
 )
 def test_what_counts_as_worse(should_alert, is_real, old, new, is_worse):
     assert Group("", should_alert, [], is_real).is_worse(Tally(new), Tally(old)) is is_worse
+
+
+@pytest.mark.parametrize(("floor_score", "alerts"), [(FOUND_FROM + 0.01, True), (FOUND_FROM - 0.01, False)])
+def test_the_check_knows_from_which_score_someone_found_on_the_floor_alerts(floor_score, alerts):
+    eyes = people.ScriptedEyes()
+    eyes.people, pipeline = [people.down(confidence=floor_score / 0.97)], Pipeline(eyes)
+    looks = [pipeline.look(people.frame(time_s, people.scene())) for time_s in range(10)]
+    assert any(look.alerts for look in looks) is alerts

@@ -38,6 +38,12 @@ def test_the_input_is_rgb_from_0_to_1_with_a_grey_border(tmp_path):
     assert np.multiply(person.postures, person.confidence) * 4 == pytest.approx([1 + grey, grey, grey, 0], abs=1e-3)
 
 
+def test_a_speck_in_the_corner_does_not_cost_the_look(tmp_path):
+    boxes, scores = [(0.9995, 0.9995, 1, 1), (0.2, 0.5, 0.8, 0.8)], [(0.9, 0, 0, 0), (0, 0, 0, 0.8)]
+    people = PluggedDetector(fixed_detector(tmp_path / "a.onnx", boxes, scores)).look(PICTURE[:, :240])
+    assert [person.posture for person in people] == [Posture.ON_FLOOR]
+
+
 def test_echoes_are_dropped_but_a_helper_does_not_hide_the_fallen(tmp_path):
     boxes = [(0.2, 0.3, 0.8, 0.8), (0.21, 0.3, 0.8, 0.8), (0.2, 0.25, 0.8, 0.8), (0, 0.2, 0.1, 0.3)]
     scores = [(0, 0, 0, 0.8), (0, 0, 0, 0.7), (0.9, 0, 0, 0), (0.05, 0, 0, 0)]

@@ -18,6 +18,8 @@ _SEED = 7001
 """Training draws its pictures from another."""
 _MAX_FADING = 0.03
 """How far the mean floor score of people on the floor may sink, even if each is still caught."""
+FOUND_FROM = 0.6
+"""At normal sensitivity, someone who was not seen going down alerts only from this score up."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class Group:
     def is_worse(self, new: Tally, old: Tally) -> bool:
         if self.right(new) < self.right(old):
             return True
-        lost = any(before and not now for before, now in zip(old.alerts, new.alerts, strict=True))
+        pairs, bars = zip(old.scores, new.scores, strict=True), (Settings().floor_threshold, FOUND_FROM)
+        lost = any(now < bar <= before for before, now in pairs for bar in bars)
         faded = fmean(old.scores) - fmean(new.scores) > _MAX_FADING
         return self.should_alert and (faded or (lost and self.is_real))
 
