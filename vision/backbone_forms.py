@@ -72,7 +72,7 @@ def in_floats(model: onnx.ModelProto) -> bytes:
         "attention-scale": np.array((WIDTH // HEADS) ** -0.5, np.float32),
     }
     constants = {tensor.name: tensor for tensor in model.graph.initializer}
-    constants |= {name: numpy_helper.from_array(value, name) for name, value in added.items()}
+    constants |= {name: numpy_helper.from_array(np.asarray(value), name) for name, value in added.items()}
     nodes = []
     for node in model.graph.node:
         if node.op_type == "DynamicQuantizeMatMul":

@@ -35,7 +35,7 @@ class Skeleton:
 
     def scaled(self, width: float = 1.0, height: float = 1.0) -> Points:
         """With NaN for the joints that were not found."""
-        return np.array([point or (np.nan, np.nan) for point in self.points]) * (width, height)
+        return np.asarray(np.array([point or (np.nan, np.nan) for point in self.points]) * (width, height))
 
     def bones(self, width_px: int, height_px: int) -> list[NDArray[np.int32]]:
         """Both ends of each one that was found."""

@@ -89,4 +89,10 @@ def _empty_the_journal() -> None:
     """SQLite's write-ahead log still holds the rows as they were."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            # This holds alerts back while it waits for readers, and a backup reads for a long time.
+            [usual_ms] = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout=1000")
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout={usual_ms}")
