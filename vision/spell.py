@@ -14,6 +14,7 @@ _SETTLES_WITHIN_S = 1.2
 _STIRRED_BELOW_IOU = 0.75
 _DESCENT_LASTS_AT_MOST_S = 6.0
 _HARD_FALL_SOONER_S = 1.0
+_PLAINLY_DOWN = 0.85
 _DELIBERATE_SPEED = 0.4
 _CROUCHES_FOR_AT_MOST_S = 30.0
 _TENDS_FOR_AT_MOST_S = 180.0
@@ -49,6 +50,7 @@ class Spell:
     """More than one stray look has shown them off the floor."""
     is_excused: bool = False
     has_lain: bool = False
+    was_plainly_down: bool = False
     head_dropped: bool = False
     """Behind furniture the centre of mass seems to sink at half its speed."""
     _still_since: Stance | None = None
@@ -88,6 +90,7 @@ class Spell:
     def see(self, stance: Stance) -> None:
         since_s, box = stance.time_s - self.down_at_s, stance.person.box
         self.last, self.vanished, self.has_lain = stance, False, self.has_lain or stance.lies
+        self.was_plainly_down |= stance.person.postures[Posture.ON_FLOOR] >= _PLAINLY_DOWN
         if self._still_since is None or box.iou(self._still_since.person.box) < _STIRRED_BELOW_IOU:
             self._still_since = stance
         if self.trail and since_s <= _DESCENT_LASTS_AT_MOST_S:
@@ -108,7 +111,8 @@ class Spell:
             return False
         down_s = self.last.time_s - self.down_at_s
         tends = beside_someone and self.last.kneels and down_s < _TENDS_FOR_AT_MOST_S
-        return tends or (self.last.may_be_crouching and down_s < _CROUCHES_FOR_AT_MOST_S)
+        crouches = self.last.may_be_crouching and not self.was_plainly_down and down_s < _CROUCHES_FOR_AT_MOST_S
+        return tends or crouches
 
     def explain(self, time_s: float) -> str:
         hidden = self.vanished or time_s - self.last.time_s > 1

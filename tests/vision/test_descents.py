@@ -155,11 +155,12 @@ def test_someone_who_stays_on_their_knees_beside_another_alerts_in_the_end():
     assert alert.alert_at_s - alert.down_at_s == pytest.approx(183, abs=1)
 
 
-@pytest.mark.parametrize(("descent_s", "waits_s"), [(2, 33), (0.3, 3)])
-def test_a_doubtful_crouch_is_quiet_for_half_a_minute_unless_it_came_hard(descent_s, waits_s):
+@pytest.mark.parametrize(("descent_s", "doubt_from_s", "waits_s"), [(2, 0, 33), (0.3, 0, 3), (2, 5, 3)])
+def test_a_crouch_waits_half_a_minute_unless_it_came_hard_or_was_once_plain(descent_s, doubt_from_s, waits_s):
     def cast(time_s):
         [found] = acting((2, STANDING), (2 + descent_s, (0.26, 30, 90, 0)))(time_s)
-        return [replace(found, postures=(0.35, 0, 0, 0.65)) if found.posture is Posture.ON_FLOOR else found]
+        is_doubtful = found.posture is Posture.ON_FLOOR and time_s >= doubt_from_s
+        return [replace(found, postures=(0.35, 0, 0, 0.65)) if is_doubtful else found]
 
     [alert], _ = play(cast, 45, rate=5)
     assert alert.alert_at_s - alert.down_at_s == pytest.approx(waits_s, abs=1)
