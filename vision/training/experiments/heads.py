@@ -146,7 +146,7 @@ def is_end_on(shot: Shot) -> bool | None:
     if shot.subject is None:
         return None
     height, width = shot.image.shape[:2]
-    return shot.subject.box.height * height > _END_ON_TALLNESS * shot.subject.box.width * width
+    return bool(shot.subject.box.height * height > _END_ON_TALLNESS * shot.subject.box.width * width)
 
 
 def end_on(lab: Lab) -> Table:

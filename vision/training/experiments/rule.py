@@ -133,9 +133,12 @@ def keypoint_rule(lab: Lab) -> Table:
         return lab.cached(f"judgements {lab.clips.index(clip)}", lambda: judge(clip, detector()))
 
     results = {clip: judged(clip) for clip in clips}
-    rules = {name: partial(by_rule, reading) for name, reading in READINGS.items()}
+    rules: dict[str, Callable[[Sequence[Judgement]], list[float]]] = {
+        name: partial(by_rule, reading) for name, reading in READINGS.items()
+    }
+    rules["Floor score with a 3 s counter"] = by_counter
     rows = []
-    for name, alerts in (*rules.items(), ("Floor score with a 3 s counter", by_counter)):
+    for name, alerts in rules.items():
         alerted = defaultdict(list)
         for clip, judgements in results.items():
             alerted[clip.expect].append(any(time_s >= (clip.fall_start_s or 0) for time_s in alerts(judgements)))

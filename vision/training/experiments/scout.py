@@ -23,14 +23,14 @@ from vision.types import Image, Posture
 
 _SIZE_PX = (176, 128)
 _GRID = (_SIZE_PX[0] // 8, _SIZE_PX[1] // 8)
-_PICTURES_SEEN = 16000
+_PICTURES_SEEN = 9600
 _FOUND = 0.5
 _TIMED_FRAMES = 20
 
 
 def _lessons(lab: Lab) -> tuple[Tensor, Tensor]:
     """Pictures, and the shipped model's maps of where someone is and where someone is on the floor."""
-    views = tqdm(gallery.pictures(lab)[::2], "Teacher", disable=None)
+    views = tqdm(gallery.pictures(lab)[::3], "Teacher", disable=None)
     seen = [(view.image, shipped.features(view.image)) for view in views]
     seen += [(shipped.whole(shot.image), shot.features) for shot in footage.training(lab)]
     maps = []
