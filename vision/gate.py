@@ -2,6 +2,8 @@
 
 import math
 
+import av
+
 from vision import motion
 from vision.frames import Frame
 from vision.gaze import Eyes, Gaze
@@ -23,6 +25,7 @@ class Gate:
         self._detector = detector
         self._gaze = Gaze()
         self._glanced_at: Frame | None = None
+        self._settled_on: av.VideoFrame | None = None
         self._found: list[Person] = []
         self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
@@ -48,6 +51,10 @@ class Gate:
 
     def find(self, frame: Frame, *, is_deciding: bool) -> list[Person]:
         """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""
+        if frame.source is self._settled_on:
+            # The very same picture again, as when a camera has stopped.
+            self.looked_at_s = frame.time_s
+            return self._found
         time_s, has_moved = frame.time_s + 1e-6, self._has_moved(frame)
         is_stale = time_s - self._afresh_at_s >= (RECHECK_EVERY_S if is_deciding else _AFRESH_EVERY_S)
         afresh = is_stale or (self._is_unsettled and not has_moved)
@@ -57,6 +64,7 @@ class Gate:
         if afresh or has_moved or time_s - self._found_at_s >= RECHECK_EVERY_S:
             self._found = self._detector.look(frame.image, self._gaze)
             self.thumbnail, self._found_at_s = frame.thumbnail, frame.time_s
+            self._settled_on = frame.source if afresh else None
         self.looked_at_s = frame.time_s
         return self._found
 
