@@ -56,9 +56,10 @@ def _draw_skeleton(image: Image, person: Person, colour: tuple[int, int, int]) -
     strokes = person.skeleton.bones(*image.shape[1::-1])
     cv2.fillConvexPoly(image, outline, colour, cv2.LINE_AA)
     cv2.polylines(image, strokes, False, colour, max(side // 20, 2), cv2.LINE_AA)
-    head = skeleton.middle(points, skeleton.GROUPS["head"])
-    if np.isnan(head).any():
-        head = skeleton.middle(points, skeleton.SHOULDERS) + 0.4 * skeleton.trunk(points)
+    neck, head = skeleton.middle(points, skeleton.SHOULDERS), skeleton.middle(points, skeleton.GROUPS["head"])
+    # A face that is turned away is not found, or is put somewhere on the body.
+    if not side / 12 < np.linalg.norm(head - neck) < side / 4:
+        head = neck + 0.4 * skeleton.trunk(points)
     cv2.circle(image, head.round().astype(int).tolist(), side // 13, colour, cv2.FILLED, cv2.LINE_AA)
     return True
 
