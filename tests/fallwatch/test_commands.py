@@ -23,8 +23,9 @@ def test_detect_reports_each_file_and_goes_on_after_a_bad_one(tmp_path, fall_cli
     assert result.returncode == 1
     assert (empty["error"], "No such file" in absent["error"]) == ("The file is empty.", True)
     (alert,) = good["alerts"]
-    assert (good["duration_s"], alert["kind"], alert["after_end"]) == (9, "fall", True)
-    assert alert["alert_at_s"] - alert["down_at_s"] == pytest.approx(3, abs=0.5)
+    assert (good["duration_s"], alert["kind"], alert["after_end"]) == (9, "fall", False)
+    assert alert["explanation"].startswith("Dropped in 0.")
+    assert alert["alert_at_s"] - alert["down_at_s"] == pytest.approx(2.3, abs=0.5)
     assert [path.name for path in tmp_path.glob("*.annotated.mp4")] == ["fall.annotated.mp4"]
     *_, last = VideoFile(tmp_path / "fall.annotated.mp4")
     assert last.image[12, 11].tolist() == pytest.approx([200, 30, 40], abs=40)

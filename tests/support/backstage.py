@@ -6,7 +6,7 @@ import time
 
 from django.apps import apps
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -22,7 +22,9 @@ from tests.support import big_home, home
 outbox.dispatch = lambda now: None
 
 
+@transaction.atomic
 def build_home():
+    """All at once, or the server would find rooms with nobody on duty, and raise that."""
     return {name: row.pk for name, row in vars(home.build()).items()}
 
 

@@ -154,8 +154,9 @@ class S3(Service):
         self._run([program("weed"), "server", *options, *ports, "-s3", f"-s3.port={self.port}", "-s3.config=s3.json"])
         client = self._client()
         client.create_bucket(Bucket=self.BUCKET)
-        # The first write waits for a volume to be made.
-        client.put_object(Bucket=self.BUCKET, Key="first", Body=b"x" * 2000)
+        # One of the first writes waits some 13 s for the volumes to be made.
+        for _ in range(10):
+            client.put_object(Bucket=self.BUCKET, Key="first", Body=os.urandom(100_000))
         client.delete_object(Bucket=self.BUCKET, Key="first")
         return self
 
