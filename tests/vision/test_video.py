@@ -49,7 +49,8 @@ def test_variable_frame_rate_keeps_real_time(tmp_path, detector, fall_images, fa
     kept = [index for index in range(len(fall_images)) if index % 7 in (0, 1, 4) and index < 70] + [89]
     path = footage.write(tmp_path / "a.mp4", [fall_images[i] for i in kept], times_s=[i / 10 for i in kept])
     (varying,), (steady,) = analyse(path, detector).alerts, analyse(fall_clip, detector).alerts
-    assert varying.alert_at_s == pytest.approx(steady.alert_at_s, abs=0.8)
+    assert varying.down_at_s == pytest.approx(steady.down_at_s, abs=0.8)
+    assert 2 <= varying.alert_at_s - varying.down_at_s <= 3.8
 
 
 def test_the_last_frame_is_held_for_ten_seconds_that_do_not_count_as_duration(tmp_path):
