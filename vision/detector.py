@@ -16,8 +16,8 @@ from vision.skeleton import Skeleton
 from vision.types import PATCH_PX, WHOLE, Box, Image, Person
 
 SHIPPED_HEADS = Path(__file__).parent / "weights" / "heads.onnx"
-_MIN_CONFIDENCE = 0.12
-_MAX_PEOPLE = 12
+MIN_CONFIDENCE = 0.12
+MAX_PEOPLE = 12
 _DOUBT = (0.2, 0.85)
 """The floor scores that earn a closer look."""
 _CLOSE_ZOOM_OUT = 2.1
@@ -31,13 +31,13 @@ Floats = NDArray[np.float32]
 def decode(presence: Floats, corners: Floats, postures: Floats) -> list[Person]:
     """Each patch votes for a box and a posture. Votes for the same box make one person."""
     rows, columns = presence.shape
-    y, x = np.nonzero(presence > _MIN_CONFIDENCE / 2)
+    y, x = np.nonzero(presence > MIN_CONFIDENCE / 2)
     votes, postures = presence[y, x], postures[y, x]
     centres = np.stack([x, y, x, y], axis=1) + 0.5
     boxes = np.clip((centres + corners[y, x]) / (columns, rows, columns, rows), 0, 1)
     candidates = [Box(*box) for box in boxes.tolist()]
     people: list[Person] = []
-    while votes.any() and votes.max() > _MIN_CONFIDENCE and len(people) < _MAX_PEOPLE:
+    while votes.any() and votes.max() > MIN_CONFIDENCE and len(people) < MAX_PEOPLE:
         best = candidates[votes.argmax()]
         overlaps = np.array([best.iou(box) for box in candidates])
         weights = votes**2 * (overlaps > 0.45)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vision import pictures
 from vision.backbone import DamagedError, open_session
-from vision.detector import Detector
+from vision.detector import MAX_PEOPLE, MIN_CONFIDENCE, Detector
 from vision.errors import ModelError
 from vision.gaze import Gaze
 from vision.types import WHOLE, Box, Image, Person, Posture
@@ -19,8 +19,6 @@ MAX_BYTES = 500_000_000
 _SIDES_PX = range(32, 2049)
 _MAX_CANDIDATES = 100_000
 _BORDER_GREY = 114
-_MIN_CONFIDENCE = 0.12
-_MAX_PEOPLE = 12
 _POSED_FROM_CONFIDENCE = 0.3
 _MAX_POSED = 4
 _SAME_PERSON_IOU = 0.6
@@ -108,7 +106,7 @@ def _people(boxes: Floats, scores: Floats, place: Box) -> list[Person]:
     totals = scores.sum(axis=1)
     people: list[Person] = []
     for index in np.argsort(-totals, kind="stable").tolist():
-        if totals[index] <= _MIN_CONFIDENCE or len(people) == _MAX_PEOPLE:
+        if totals[index] <= MIN_CONFIDENCE or len(people) == MAX_PEOPLE:
             break
         box = Box(*boxes[index].tolist()).seen_from(place).intersection(WHOLE)
         person = Person(box, min(float(totals[index]), 1.0), tuple((scores[index] / totals[index]).tolist()))
