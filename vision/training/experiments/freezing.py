@@ -10,7 +10,7 @@ from vision.training.experiments import crops, gallery, learning, table
 from vision.training.experiments.lab import Lab
 from vision.training.experiments.table import Scores, Table
 
-_CROPS_SEEN = 640
+_CROPS_SEEN = 3200
 _RATE = 2e-4
 _BACKBONE_RATES = {"Frozen": 0.0, "A tenth of the rate": _RATE / 10, "The full rate": _RATE}
 
