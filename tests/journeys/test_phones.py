@@ -61,6 +61,8 @@ def test_the_night_carer(server, launch, http, fall_images):
     answer.goto(server.url + notification["path"])
     inspect(answer, "answer")
     press(answer, "Acknowledge")
+    # Chromium ignores a close that comes as the next page is arriving, and Playwright then waits for ever.
+    expect(answer.get_by_text("The drill reached you.")).to_be_visible()
     answer.close()
     expect(page.get_by_text("The drill reached Sample colleague")).to_be_visible()
     assert "Answer a drill from a phone<span" in server.session("admin").get(server.url).text
