@@ -118,11 +118,16 @@ class Reading:
         return render_to_string("live/banners.html", context)
 
     def _visible(self, viewer: Viewer) -> frozenset[uuid.UUID]:
-        def ask() -> frozenset[uuid.UUID]:
-            among = Incident.objects.visible_to(viewer.user).filter(pk__in=[each.pk for each in self._unclosed])
-            return frozenset(among.order_by().values_list("pk", flat=True))
+        """`Incident.objects.visible_to`, from this reading alone: a call made since must not reach a colleague."""
+        rooms = self._rooms_of(viewer)
+        return frozenset(
+            each.pk
+            for each in self._unclosed
+            if each.room_id is None or each.room_id in rooms or each.pk in viewer.called_to
+        )
 
-        return self._once(("visible", viewer.post, viewer.called_to), ask)
+    def _rooms_of(self, viewer: Viewer) -> set[int]:
+        return self._once(("ids", viewer.post), lambda: _room_ids(viewer.user))
 
     def _alerts(self, viewer: Viewer, name: str) -> str:
         user, visible = viewer.user, self._visible(viewer)
@@ -137,7 +142,7 @@ class Reading:
         return self._once((name, visible, is_personal and user.pk), render)
 
     def _room_region(self, viewer: Viewer) -> dict[str, str]:
-        visible = self._once(("ids", viewer.post), lambda: _room_ids(viewer.user))
+        visible = self._rooms_of(viewer)
         records = self.records.count(viewer.user, visible)
         return self._once(("rooms", viewer.post, records), lambda: self._room_children(viewer.user, visible, records))
 

@@ -45,6 +45,8 @@ def test_sharing_a_reading_shows_nobody_more_or_less_than_reading_alone(home):
     for viewer in viewers.load(User.objects.carers().values("pk")).values():
         own = shared[viewer.user.username]
         assert own == regions.Reading(now, only_for=viewer.user).regions(viewer, "board")
+        visible = Incident.objects.visible_to(viewer.user).filter(pk=incident.pk).exists()
+        assert (str(incident.pk) in own["alerts"]) == visible
         to_finish = Incident.objects.visible_to(viewer.user).awaiting_record().exists()
         assert ("1 fall record to finish" in own["rooms"]["summary"]) == to_finish
 
@@ -54,6 +56,15 @@ def test_sharing_a_reading_shows_nobody_more_or_less_than_reading_alone(home):
     assert who_sees(str(incident.pk)) == {"admin", "carer", "colleague", "visitor"}
     assert (who_sees(str(drill.pk)), who_sees("Calling others to help you")) == ({"colleague"}, {"carer"})
     assert f"room-{home.room.pk}" not in shared["visitor"]["rooms"]
+
+
+def test_a_call_to_one_carer_during_a_round_does_not_reach_a_colleague(home):
+    visitor = sample_home.user("visitor", "staff", wings=home.other_carer.wings.all())
+    incident, people = fall(home.room, timezone.now()), viewers.load([visitor.pk, home.other_carer.pk])
+    incident.called.add(visitor)
+    reading = regions.Reading(timezone.now())
+    reading.regions(people[visitor.pk], "board")
+    assert str(incident.pk) not in reading.regions(people[home.other_carer.pk], "board")["alerts"]
 
 
 @pytest.mark.parametrize(
