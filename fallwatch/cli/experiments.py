@@ -1,10 +1,11 @@
 """The command that repeats the published experiments."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 
 import click
+
+from fallwatch.cli.starting import need_the_train_extra
 
 _EXPERIMENTS = {
     "training-data": "heads:training_data",
@@ -30,10 +31,7 @@ _EXPERIMENTS = {
 )
 def experiment(name: str, data: Path, scale: float) -> None:
     """Run a published method or an ablation, and print a Markdown table. DATA holds train/ and evaluate/."""
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise click.ClickException(
-            "Experiments need the train extra. In the clone, run: .venv/bin/pip install -e '.[train]'"
-        )
+    need_the_train_extra()
     from vision.training.experiments.lab import Lab
 
     lab = Lab(data, scale)

@@ -1,12 +1,11 @@
 """Commands that change which model an installation runs."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from fallwatch.cli.starting import start_django
+from fallwatch.cli.starting import need_the_train_extra, start_django
 
 if TYPE_CHECKING:
     from cameras.learning.models import SiteModel
@@ -57,10 +56,7 @@ def _conclude(model: "SiteModel") -> None:
 
 
 def train_on_site(clips_csv: Path | None) -> None:
-    if not find_spec("torch"):
-        raise click.ClickException(
-            "Training needs the train extra. In the clone, run: .venv/bin/pip install -e '.[train]'"
-        )
+    need_the_train_extra()
     clips = _clips(clips_csv)
     _open_database()
     from cameras.learning import training

@@ -1,6 +1,7 @@
-"""For commands that work on an installation's data."""
+"""What a command needs before it can start."""
 
 import os
+from importlib.util import find_spec
 
 import click
 
@@ -17,3 +18,8 @@ def start_django() -> None:
         raise click.ClickException(f"The data folder cannot be used: {error}") from error
     except ImproperlyConfigured as error:
         raise click.ClickException(str(error)) from error
+
+
+def need_the_train_extra() -> None:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise click.ClickException("This needs the train extra. In the clone, run: .venv/bin/pip install -e '.[train]'")

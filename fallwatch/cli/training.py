@@ -1,11 +1,11 @@
 """The command that rebuilds or adapts the weights."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from fallwatch.cli import learning
+from fallwatch.cli.starting import need_the_train_extra
 
 
 @click.command()
@@ -43,10 +43,7 @@ def train(
         return
     if data is None or clips_csv:
         raise click.UsageError("Give either DATA, or --site with or without --clips.")
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise click.ClickException(
-            "Training needs the train extra. In the clone, run: .venv/bin/pip install -e '.[train]'"
-        )
+    need_the_train_extra()
     from vision.detector import SHIPPED_HEADS
     from vision.keypoints import SHIPPED_KEYPOINTS
     from vision.training import train as training
