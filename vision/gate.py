@@ -27,6 +27,7 @@ class Gate:
         self._glanced_at: Frame | None = None
         self._settled_on: av.VideoFrame | None = None
         self._found: list[Person] = []
+        self._is_patched = False
         self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
     def glance(self, frame: Frame) -> list[Frame]:
@@ -65,6 +66,7 @@ class Gate:
             self._found = self._detector.look(frame.image, self._gaze)
             self.thumbnail, self._found_at_s = frame.thumbnail, frame.time_s
             self._settled_on = frame.source if afresh else None
+            self._is_patched = has_moved and not afresh
         self.looked_at_s = frame.time_s
         return self._found
 
@@ -74,5 +76,5 @@ class Gate:
 
     @property
     def _is_unsettled(self) -> bool:
-        """Someone may be down, by a look that kept part of its work from earlier ones."""
-        return self._afresh_at_s < self._found_at_s and any(p.floor_score > _WORTH_SETTLING for p in self._found)
+        """Someone may be down, by a look that redid only what had moved."""
+        return self._is_patched and any(p.floor_score > _WORTH_SETTLING for p in self._found)

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Stance:
     aspect: float
     """The picture's width over its height."""
 
-    @property
+    @cached_property
     def points(self) -> Points:
         found = self.person.skeleton
         return found.scaled(self.aspect) if found else np.full((skeleton.COUNT, 2), np.nan)
@@ -51,20 +52,20 @@ class Stance:
         """The box's height over its width."""
         return self.person.box.height / max(self.person.box.width * self.aspect, 1e-6)
 
-    @property
+    @cached_property
     def length(self) -> float:
         """Of the whole body. The trunk still gives it when the legs are bent or hidden."""
         box, trunk = self.person.box, float(np.nan_to_num(np.linalg.norm(skeleton.trunk(self.points))))
         return max(box.width * self.aspect, box.height, _TRUNKS_PER_BODY * trunk, 1e-6)
 
-    @property
+    @cached_property
     def centre_y(self) -> float:
         """Of mass: the middle of the trunk, or failing that of the box."""
         points = self.points
         y = (skeleton.middle(points, skeleton.SHOULDERS)[1] + skeleton.middle(points, skeleton.HIPS)[1]) / 2
         return self.person.box.centre[1] if math.isnan(y) else float(y)
 
-    @property
+    @cached_property
     def trunk_degrees(self) -> float:
         """From upright in the picture, 0 to 180. NaN without a trunk."""
         across, down = skeleton.trunk(self.points)

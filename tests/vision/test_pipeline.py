@@ -121,6 +121,12 @@ def test_only_movement_or_the_recheck_costs_a_look_while_the_counter_runs():
     assert (len(room.alerts), room.eyes.looks) == (1, 2)
 
 
+def test_someone_lying_still_costs_one_look_at_each_recheck():
+    room = Room().show(10, down(), moving=False)
+    looks = room.eyes.looks
+    assert room.show(60, down(), moving=False).eyes.looks - looks == 12
+
+
 def test_sensor_noise_and_exposure_drift_are_not_motion():
     eyes, rng = ScriptedEyes(), np.random.default_rng(0)
     pipeline, image = Pipeline(eyes), scene(size=(360, 640))
