@@ -6,7 +6,7 @@ import time
 from playwright.sync_api import expect
 
 from tests.support import footage
-from tests.support.browsing import PHONE, inspect, press
+from tests.support.browsing import PHONE, inspect, press, sign_in_quietly
 from tests.support.home import PASSWORD
 from tests.support.needs import wait_for
 from tests.support.receivers import Phone
@@ -104,6 +104,19 @@ def test_the_night_carer(server, launch, http, fall_images):
     assert page.pdf().startswith(b"%PDF")
     press(page, "Go off duty")
     expect(page.get_by_role("button", name="Go on duty")).to_be_visible()
+
+
+def test_an_alert_can_be_answered_on_a_small_phone_without_scrolling(server, launch, fall_images):
+    page = launch().page(PHONE | {"viewport": {"width": 360, "height": 640}})
+    sign_in_quietly(page, server, "carer")
+    server.do("update", "residents.Site", {}, name="Sample Residential and Nursing Home, East Wing")
+    server.do("raise_incident", "fall", server.ids.room, pictures.to_jpeg(fall_images[-1]))
+    server.do("update", "alerts.Incident", {}, detail="Dropped in 0.5 s from standing. Lying down, not moving since.")
+    page.goto(server.url)
+    expect(page.get_by_text("Sound is off")).to_be_visible()
+    inspect(page, "small-phone")
+    button, bar = page.get_by_role("button", name="Acknowledge").bounding_box(), page.locator(".top nav").bounding_box()
+    assert button["y"] + button["height"] <= bar["y"]
 
 
 def test_the_relative(server, launch, http, tmp_path):
