@@ -57,7 +57,8 @@ def read_fitbit(source: Source, records: Iterable[Record]) -> Iterator[Reading]:
                 source.skip("entries with no value")
                 continue
             moment = clock.read(text_at(record.fields, "dateTime"))
-            span = Span.DAY if kind in _FITBIT_DAILY or not moment.has_time else Span.MOMENT
+            is_whole = kind in _FITBIT_DAILY or not (moment.has_time or kind is Kind.WALKING_MIN)
+            span = Span.DAY if is_whole else Span.MOMENT
             time = moment.time + timedelta(seconds=effort)
             yield from source.checked(f"Entry {number}", time, {kind: units.converted(kind, value)}, "Fitbit", span)
         except ValueError as error:

@@ -29,6 +29,8 @@ class Inputs:
     speed_m_s: float | None = None
     history: dbn.History | None = None
     morse_total: int | None = None
+    fell_by_morse: bool = False
+    """A fall before admission, or in hospital, is known only from the assessment."""
     fall_days_ago: Sequence[int] = ()
     possible_fall_days_ago: Sequence[int] = ()
     usual_and_now: Mapping[str, tuple[float, float]] = field(default_factory=dict)
@@ -62,6 +64,8 @@ def _falls(inputs: Inputs) -> Iterator[Reason]:
         else:
             text = f"{len(falls)} falls in 3 months, the last {_ago(min(falls))}"
             yield Reason("fall", text, points + _REPEATED_FALL_POINTS)
+    elif inputs.fell_by_morse:
+        yield Reason("fall", "Fell in the 3 months before their Morse assessment", min(FALL_POINTS.values()))
     if possible := [days for days in inputs.possible_fall_days_ago if days <= _POSSIBLE_FALL_DAYS]:
         yield Reason("possible_fall", f"The camera saw a possible fall {_ago(min(possible))}", _POSSIBLE_FALL_POINTS)
 

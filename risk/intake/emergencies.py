@@ -35,7 +35,7 @@ def _emergency(series: list[Series], overrides: dict[str, float], since_s: float
     terms, found = fuzzy.terms_with(overrides), []
     for one in series:
         if (sign := vitals.SIGN_OF.get(one.kind)) and one.span != Span.DAY:
-            fresh = [point for point in vitals.steadied(one.points) if point[0] >= since_s]
+            fresh = {(m.at_s, end) for m in vitals.steadied(one.points) if m.at_s >= since_s for end in (m.low, m.high)}
             verdicts = ((at_s, fuzzy.judge({sign: fuzzy.Range.at(value)}, terms)) for at_s, value in fresh)
             found += [(at_s, verdict.findings[0]) for at_s, verdict in verdicts if verdict.level is Level.EMERGENCY]
     if not found:

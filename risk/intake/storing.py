@@ -15,8 +15,9 @@ from alerts.models import Incident
 from residents.models import AuditEntry, Site, User
 from risk.feeds import Reading
 from risk.intake import emergencies
-from risk.intake.packing import Packer
+from risk.intake.packing import Packer, unpack
 from risk.models import Batch, Packet, Part, Profile
+from risk.scoring import activity, days
 
 _ACTIONS = {"file": "Imported readings", "form": "Entered vital signs", "api": "Added readings through the API"}
 
@@ -32,6 +33,18 @@ def new_packets(batch: Batch) -> QuerySet[Packet]:
     """The days that are not already here, reading for reading. Lesser overlaps are counted once when they are used."""
     same = Packet.objects.stored().filter(digest=OuterRef("digest"), part__resident=OuterRef("part__resident"))
     return Packet.objects.filter(~Exists(same), part__batch=batch)
+
+
+def _corrects_back(batch: Batch) -> bool:
+    """A request is its sender's last word on a total. A file that was imported before is only an old export."""
+    if batch.origin != Batch.Origin.API:
+        return False
+    for pk, day, text in Packet.objects.filter(part__batch=batch).values_list("part__resident", "day", "series"):
+        if activity.totals(sent := unpack(text)):
+            here = [one for _, packets in days.packets_by_day([pk], day, day) for packet in packets for one in packet]
+            if activity.totals(here + sent) != activity.totals(here):
+                return True
+    return False
 
 
 def _changed(batch: Batch, user: User, action: str) -> None:
@@ -51,7 +64,7 @@ def rescore(resident_ids: Collection[uuid.UUID]) -> None:
 
 def publish(batch: Batch, user: User, now: datetime) -> Stored:
     """Parts with no resident are left out."""
-    is_new = new_packets(batch).exclude(part__resident=None).exists()
+    is_new = new_packets(batch).exclude(part__resident=None).exists() or _corrects_back(batch)
     found = emergencies.find(batch, now) if is_new else {}
     with transaction.atomic():
         state = Batch.State.STORED if is_new else Batch.State.DISCARDED

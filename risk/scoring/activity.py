@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise
 from statistics import median
 
 from risk.feeds import Kind, Span
@@ -19,14 +20,17 @@ _LEAST_SEEN_S, _LEAST_NIGHT_S, _LEAST_PACED_S = 2 * 3600, 4 * 3600, 30
 
 
 def totals(series: Iterable[Series]) -> dict[str, dict[str, float]]:
-    """A later batch's figure for the same time replaces an earlier one's. In one batch, the larger stands."""
+    """A later batch's figure for the same time replaces an earlier one's. In one batch, the larger stands.
+
+    Of a device's totals for the whole day, the one with the latest time stands.
+    """
     points: dict[tuple[str, str, bool], dict[int, float]] = defaultdict(dict)
     for one in series:
         if one.kind in _TOTALS:
             points[one.device, one.kind, one.span == Span.DAY].update(sorted(one.points))
     result: dict[str, dict[str, float]] = defaultdict(dict)
     for (device, kind, is_whole_day), values in points.items():
-        total = max(values.values()) if is_whole_day else sum(values.values())
+        total = values[max(values)] if is_whole_day else sum(values.values())
         result[device][kind] = max(total, result[device].get(kind, 0))
     return result
 
@@ -44,6 +48,12 @@ def _estimates(own: Mapping[str, float]) -> Iterator[Minutes]:
         yield Minutes.from_walking(own[Kind.STEPS] / STEPS_A_MINUTE)
 
 
+def _most_active(estimates: list[Minutes]) -> Minutes:
+    """The longest that any gives for each pace or brisker. Picking one whole, less walking could mean more standing."""
+    so_brisk = map(max, zip(*(accumulate(reversed(minutes), initial=0.0) for minutes in estimates), strict=True))
+    return Minutes(*reversed([longer - shorter for shorter, longer in pairwise(so_brisk)]))
+
+
 def from_devices(series: list[Series]) -> tuple[Minutes | None, dict[str, float]]:
     by_device = totals(series).values()
     worn = [(minutes, own) for own in by_device for minutes in _estimates(own) if sum(minutes)]
@@ -55,7 +65,7 @@ def from_devices(series: list[Series]) -> tuple[Minutes | None, dict[str, float]
     for kind in _MEDIANS:
         if points := {(at_s, value) for one in series if one.kind == kind for at_s, value in one.points}:
             figures[kind.value] = median(value for _, value in points)
-    return max((minutes for minutes, _ in worn), key=lambda minutes: minutes.weighted, default=None), figures
+    return _most_active([minutes for minutes, _ in worn]) if worn else None, figures
 
 
 def from_cameras(tallies: Mapping[str, Mapping[str, float]]) -> tuple[Minutes | None, dict[str, float]]:

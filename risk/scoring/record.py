@@ -81,7 +81,7 @@ class Record:
         return {name: result[name] for name in drift.DRIFTS if name in result}
 
     def inputs(self, day: date) -> Inputs:
-        answers = next((answers for made_on, answers in reversed(self._assessments) if made_on <= day), None)
+        made_on, answers = next((made for made in reversed(self._assessments) if made[0] <= day), (day, None))
         speeds = self._figures["walking_speed"].back(day, STALE_AFTER_DAYS) if "walking_speed" in self._figures else []
         falls = [((day - on).days, only_possible) for on, only_possible in self._falls]
         falls = [(days, only_possible) for days, only_possible in falls if 0 <= days <= FALL_DAYS]
@@ -92,6 +92,7 @@ class Record:
             speed_m_s=median(speeds) if speeds else None,
             history=dbn.History.from_morse(answers) if answers else None,
             morse_total=morse.total(answers) if answers else None,
+            fell_by_morse=bool(answers and answers["history"] == "yes" and (day - made_on).days <= FALL_DAYS),
             fall_days_ago=[days for days, only_possible in falls if not only_possible],
             possible_fall_days_ago=[days for days, only_possible in falls if only_possible],
             usual_and_now=self._usual_and_now(day),

@@ -1,13 +1,15 @@
 """One day's vital signs, as the fuzzy model takes them."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from math import inf
 from statistics import median
+from typing import NamedTuple
 
 from risk.feeds import Kind
-from risk.inference.fuzzy import Range
+from risk.inference.fuzzy import TERMS, Range
 from risk.intake.packing import Point, Series
 
 SIGN_OF: dict[str, str] = {
@@ -28,22 +30,37 @@ _DROPS = {
 _STOOD_WITHIN_S = 600
 _CONTINUOUS_A_MINUTE = 4
 _CONTINUOUS_A_DAY = 24
+_LIMITS = {(term.sign, term.side): term.at for term in reversed(TERMS.values())}
+"""The mildest on each side."""
 
 
-def steadied(points: Sequence[Point]) -> list[Point]:
-    """A device that reads every few seconds counts by each minute's median, since single samples are often wrong."""
-    result: list[Point] = []
+class Minute(NamedTuple):
+    at_s: int
+    low: float
+    high: float
+    middle: float
+
+
+def steadied(points: Sequence[Point]) -> Iterator[Minute]:
+    """A device that reads every few seconds counts by each minute's middle one or two, as samples are often wrong."""
     for _, group in groupby(points, lambda point: point[0] // 60):
-        minute = list(group)
-        is_continuous = len({at_s for at_s, _ in minute}) >= _CONTINUOUS_A_MINUTE
-        result += [(minute[-1][0], median(value for _, value in minute))] if is_continuous else minute
-    return result
+        times_s, values = zip(*group, strict=True)
+        ordered = sorted(values)
+        trim = (len(ordered) - 1) // 2 if len(set(times_s)) >= _CONTINUOUS_A_MINUTE else 0
+        yield Minute(times_s[-1], ordered[trim], ordered[-1 - trim], median(ordered))
 
 
-def _range(values: Iterable[float]) -> Range:
-    ordered = sorted(values)
-    tenth = len(ordered) // 10 if len(ordered) >= _CONTINUOUS_A_DAY else 0
-    return Range(ordered[0], ordered[tenth], median(ordered), ordered[-1 - tenth], ordered[-1])
+def _trim(count: int) -> int:
+    """A tenth. It grows by one at most with each reading, so a new worst one cannot hide another."""
+    return min(count // 10, max(count - _CONTINUOUS_A_DAY + 1, 0))
+
+
+def _range(sign: str, minutes: Iterable[Minute]) -> Range:
+    """A reading that is too high does not help to outvote one that is too low, nor the other way round."""
+    _, lows, highs, middles = map(sorted, zip(*minutes, strict=True))
+    not_high = bisect_left(highs, _LIMITS.get((sign, "high"), inf))
+    not_low = len(lows) - bisect_right(lows, _LIMITS.get((sign, "low"), -inf))
+    return Range(lows[0], lows[_trim(not_high)], median(middles), highs[-1 - _trim(not_low)], highs[-1])
 
 
 def widest(ranges: Sequence[Range]) -> Range:
@@ -90,8 +107,9 @@ def signs(packets: Sequence[Sequence[Series]]) -> dict[str, Range]:
             points[name] = {"": set(_drops(packets, lying, standing, set().union(*points[lying].values())))}
     ranges = defaultdict(list)
     for kind in sorted(points, key=lambda kind: kind != SIGN_OF.get(kind)):
+        sign = SIGN_OF.get(kind, kind)
         for of_device in filter(None, points[kind].values()):
-            ranges[SIGN_OF.get(kind, kind)].append(_range(value for _, value in steadied(sorted(of_device))))
+            ranges[sign].append(_range(sign, steadied(sorted(of_device))))
     return {sign: widest(own) for sign, own in ranges.items()}
 
 

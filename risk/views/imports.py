@@ -22,6 +22,11 @@ from risk.intake import importing, storing, uploads
 from risk.models import Batch, Packet, Part
 from risk.views.bedside import tell_of_alerts, visible_resident
 
+_REPEATED = (
+    "These readings were all imported before. Nothing changed. "
+    "If a later import gave another total for a day, that still stands: undo that import to go back."
+)
+
 
 def _visible(request: Request, pk: uuid.UUID) -> Batch:
     return get_object_or_404(Batch.objects.visible_to(request.user), pk=pk)
@@ -96,7 +101,7 @@ def _store(request: Request, batch: Batch, form: PreviewForm, parts: list[Part])
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect("import_readings")
-    messages.success(request, "Imported." if stored.batch else "These readings were all here already. Nothing changed.")
+    messages.success(request, "Imported." if stored.batch else _REPEATED)
     tell_of_alerts(request, stored.alerts)
     return redirect(stored.batch or "import_readings")
 

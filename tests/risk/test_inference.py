@@ -134,6 +134,7 @@ _INPUTS = st.builds(
     speed_m_s=st.floats(0.2, 1.4),
     history=st.none() | st.builds(dbn.History, _SHARE, _SHARE, _SHARE, _SHARE),
     morse_total=st.integers(0, 125),
+    fell_by_morse=st.booleans(),
     fall_days_ago=st.lists(st.integers(0, 90), max_size=2),
     usual_and_now=st.fixed_dictionaries({"steps": st.tuples(st.just(3000), st.integers(0, 4000))}),
 )
@@ -154,6 +155,7 @@ def _worse(inputs, by):
     yield replace(inputs, morse_total=inputs.morse_total + by)
     yield replace(inputs, fall_days_ago=[*inputs.fall_days_ago, by])
     yield replace(inputs, fall_days_ago=[days // by for days in inputs.fall_days_ago])
+    yield replace(inputs, fell_by_morse=True)
     yield replace(inputs, possible_fall_days_ago=[by])
     yield replace(inputs, usual_and_now={"steps": (3000, inputs.usual_and_now["steps"][1] / by)})
     yield from (

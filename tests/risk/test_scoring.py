@@ -59,6 +59,37 @@ def test_a_day_when_the_device_was_hardly_worn_is_not_a_day_of_rest(home, day):
     assert (score.activity, score.reasons) == (0, [])
 
 
+def test_a_days_latest_total_stands_even_if_it_is_lower_or_came_first(home):
+    enter(home, after(-60, NOON), steps=50_000)
+    enter(home, NOON, steps=5000)
+    enter(home, after(-30, NOON), steps=4000)
+    assert summary(home).figures["steps"] == 5000
+
+
+def test_the_api_can_correct_a_total_back_and_a_repeat_still_changes_nothing(home):
+    enter(home, NOON, steps=5000)
+    enter(home, NOON, steps=6000)
+    assert enter(home, NOON, steps=5000).batch
+    assert summary(home).figures["steps"] == 5000
+    enter(home, NOON, device="Phone", steps=7000, heart_rate=70)
+    assert enter(home, NOON, steps=5000).batch is None
+
+
+def test_a_fall_known_only_from_the_morse_answers_raises_the_score_for_three_months(home):
+    def assessed(days_ago, history):
+        answers = {"diagnoses": "no", "aid": "none", "line": "no", "gait": "normal", "mental": "knows"}
+        home.resident.assessments.all().delete()
+        home.resident.assessments.create(at=ago(days_ago), answers=answers | {"history": history}, total=0)
+        Profile.mark_changed([home.resident.pk], TODAY)
+        return scored(home).value
+
+    enter(home, NOON, **NORMAL)
+    calm = assessed(1, "no")
+    assert (assessed(91, "yes"), assessed(1, "yes")) == (calm, calm + 10)
+    fall(home, 40)
+    assert (scored(home).value, reasons(scored(home))) == (calm + 10, ["Fell 40 days ago"])
+
+
 def test_a_mornings_steps_are_not_taken_for_a_day(home):
     weeks_of(home, steps=5000)
     before = scored(home).value
