@@ -9,7 +9,8 @@ from typing import Literal
 
 from dateutil import parser
 
-Order = Literal["dmy", "mdy"]
+Order = Literal["dmy", "mdy", "ymd"]
+"""The last is for a year of two digits. One of four shows where it is."""
 _ORDERS: tuple[Order, ...] = ("dmy", "mdy")
 _WEEKDAY = r"(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,\s]*)?"
 _NUMERIC = re.compile(_WEEKDAY + r"(?P<a>\d{1,2})(?P<mark>[./\s-]+)(?P<b>\d{1,2})[./\s-]+(?P<year>\d{4}|\d{2})\b")
@@ -86,6 +87,25 @@ def contradiction(texts: Collection[str], order: Order) -> str | None:
     return None
 
 
+def has_short_year(text: str) -> bool:
+    return bool((match := _NUMERIC.match(text)) and len(match["a"]) == len(match["year"]))
+
+
+def may_be_year_first(texts: Collection[str], today: date) -> bool:
+    """Whether that makes likelier dates, as with 26-03-14 and 26-03-15: within fewer years, or else more recent."""
+    usual, year_first = [], []
+    for text in filter(has_short_year, texts) if evident_order(texts) == "dmy" else ():
+        with suppress(DateError):
+            usual.append(parse(text, "dmy"))
+        with suppress(DateError):
+            year_first.append(parse(text, "ymd"))
+
+    def oddness(days: list[date]) -> tuple[int, int, bool, int]:
+        return -len(days), (max(days) - min(days)).days // 365, max(days) > today, (today - min(days)).days
+
+    return bool(usual and year_first) and max(year_first) <= today and oddness(year_first) < oddness(usual)
+
+
 def _spelled(text: str, day_first: bool) -> date:
     # Two different defaults show up a date that leaves out its day, month or year.
     first, second = (
@@ -98,13 +118,17 @@ def _spelled(text: str, day_first: bool) -> date:
 def parse(text: str, order: Order | None) -> date:
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         raise DateError(f"“{text}” is a spreadsheet’s day number. Format the column as dates, and save it again.")
+    if order == "ymd" and not has_short_year(text):
+        order = None
     if order is None and is_ambiguous(text):
         raise AmbiguousDateError(f"“{text}” could have the day or the month first.")
-    if order and proven_order(text) not in (order, None):
+    if order in _ORDERS and proven_order(text) not in (order, None):
         raise DateError(f"“{text}” does not have the {'day' if order == 'dmy' else 'month'} first, as the others do.")
     try:
         if year_first := _YEAR_FIRST.match(text):
             day = date(*(int(part) for part in year_first.groups() if part))
+        elif order == "ymd" and (short := _NUMERIC.match(text)):
+            day = date(2000 + int(short["a"]), int(short["b"]), int(short["year"]))
         elif _NUMERIC.match(text) or re.search(r"[^\W\d]{3}", text):
             day = _spelled(text, (order or proven_order(text)) != "mdy")
         else:

@@ -128,7 +128,7 @@ class Clock:
         if time_text:
             other_day, clock, other_zone = _split(time_text)
             if clock is None or re.fullmatch(r"\d+:\d\d\s*-\d+:\d\d|0[.,]\d+", time_text):
-                raise DateError(f"“{time_text}” is not a time of day.")
+                raise DateError(f"“{time_text}” is not a time of day, such as 08:30.")
             day, zone_text = other_day or day, other_zone or zone_text
         if not day:
             raise DateError("The date is missing.")

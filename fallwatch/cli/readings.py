@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _HEADER = ["person", "time", "kind", "value"]
 _ANSWERS = {
-    "date_order": "--date-order dmy or --date-order mdy",
+    "date_order": "--date-order dmy, mdy or ymd",
     "kind": "--kind, such as --kind steps or --kind spo2",
     "start": "--start, such as --start 2026-03-01T09:00",
     "rate_hz": "--rate in samples a second",
@@ -85,7 +85,7 @@ def _print(
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"], case_sensitive=False), help="For 01/02/2026.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False), help="For 01/02/26.")
 @click.option(
     "--timezone", callback=_zone, help="For times that name no zone, and for the output. Default: this machine’s."
 )

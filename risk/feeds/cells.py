@@ -12,12 +12,13 @@ _NOT_TAKEN = re.compile(
     r"(?i)[\s\-–—_.?/*x]*|n/?a|n\.a\.|#n/a|nan|null|none|nil|nr|n/r|nd|missing|unknown|refused|declined|asleep|sleeping"
     r"|absent|away|out|unable.*|(in )?hospital|not (taken|done|recorded|measured|available)"
 )
+_MARKS = str.maketrans("−–·", "--.")
 _NUMBER = r"[+-]?(?:\d+(?:[.,'’]\d+| \d{3}(?!\d))*|[.,]\d+)(?:[eE][+-]?\d+)?"
 _ONE = re.compile(rf"({_NUMBER})\s*(.*)")
 _TWO = re.compile(r"(?i)(\d+(?:[.,]\d+)?)\s*(?:mmhg)?\s*(?:[/\\⁄-]|over)\s*(\d+(?:[.,]\d+)?)\s*(.*)")
 _REMARKS = re.compile(
     r"(?i)\b(on )?(ra|oa|(room )?air|\d(\.\d)? ?l(/min|pm)?( o2)?|o2|oxygen)\b"
-    r"|\b((ir)?reg(ular)?|lying|sitting|seated|supine|standing|left|right|arm)\b|[()*,]"
+    r"|\b((ir)?reg(ular)?|lying|sitting|seated|supine|standing|left|right|l|r|arm|af|ear|oral|tympanic)\b|[()*,]|°$"
 )
 
 
@@ -46,7 +47,7 @@ def _number(text: str, measure: Measure, unit: str) -> float:
 
 def values(cell: str, measure: Measure) -> dict[Kind, float]:
     """Raises `ValueError` with a message for the user."""
-    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell[:80]).replace("−", "-").replace("–", "-")
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell[:80]).translate(_MARKS)
     match = (_TWO if len(measure.kinds) == 2 else _ONE).fullmatch(text.lstrip("'")) if len(cell) <= 80 else None
     if not match:
         wanted = "a pressure such as 138/82" if len(measure.kinds) == 2 else "a number"

@@ -35,7 +35,7 @@ class Role(Enum):
     PERSON = (
         "resident residentname residentsname patient patientname client clientname serviceuser person fullname name "
         "bewohner residentid residentno residentnumber patientid personid participant participantid subject subjectid "
-        "nhsnumber nhsno mrn userid user id room roomno roomnumber bed"
+        "nhsnumber nhsno mrn userid id room roomno roomnumber bed user"
     )
     FIRST_NAME = "firstname forename givenname vorname"
     LAST_NAME = "lastname surname familyname nachname"
@@ -117,7 +117,7 @@ _DOUBTFUL = frozenset(["o2", "oxygen", "bpm", "pr", "rr", "sat", "tension"])
 _LABELS = {name: Label(role, rank) for role in Role for rank, name in enumerate(role.value.split())}
 _AVERAGE = frozenset(["average", "avg"])
 _FILLERS = _AVERAGE | {"total", "in", "after", "at", "on", "air", "reading", "value", "duration", "time", "spent"}
-_QUALIFIERS = _FILLERS | UPRIGHT | AT_REST | ROUNDS.keys() | {"left", "right", "arm", "ra", "manual", "radial"}
+_QUALIFIERS = _FILLERS | UPRIGHT | AT_REST | ROUNDS.keys() | {"left", "right", "arm", "ra", "manual", "radial", "scale"}
 _NOT_A_READING = frozenset(
     ["max", "maximum", "minimum", "highest", "lowest", "target", "goal", "baseline", "usual", "room", "skin", "l"]
 ) | {"score", "drop", "change", "difference", "limit", "litres", "lpm"}

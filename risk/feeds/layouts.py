@@ -15,8 +15,13 @@ from sheets.pages import Rows
 _MAX_COLUMNS = 400
 _MAX_ROWS_BEFORE_HEADER = 5000
 _WHO = (Role.PERSON, Role.FIRST_NAME, Role.LAST_NAME)
-_TITLE = re.compile(r"(?i)(?:(?P<day>date)|(?:resident|patient|client)(?:[’']?s? name)?|name)\s*(?::\s*(?P<text>.*))?")
-_DAY_HEADING = re.compile(r"(?i)(\w+,? )?(\d{1,4}[./ -]+\w{1,9}[./ -]+\d{1,4}|[a-z]{3,9} \d{1,2},? \d{4})\b")
+_TITLE = re.compile(
+    r"(?i)(?:(?P<day>date)|(?:resident|patient|client|service user)(?:[’']?s? name)?|(?:full )?name)"
+    r"\s*(?::\s*(?P<text>.*))?"
+)
+_DAY_HEADING = re.compile(
+    r"(?i)(\w+,? )?(\d{1,4}(st|nd|rd|th)?[./ -]+\w{1,9}[./ -]+\d{1,4}|[a-z]{3,9} \d{1,2}(st|nd|rd|th)?,? \d{4})\b"
+)
 _IDENTIFIER = re.compile(r"(?i)room|bed|nhs|mrn|(resident|patient|person|participant|subject)\W*(id|no|number)")
 # Each maker's own headings, as `headings.words` joins them.
 _MAKERS = {
@@ -88,6 +93,8 @@ class Layout:
 
     @property
     def stated_order(self) -> dates.Order | None:
+        if re.search(r"(?i)\byy[./-]mm[./-]dd", self.heading(Role.DATE)):
+            return "ymd"
         pattern = re.search(r"(?i)\b(dd?|mm?)[./-](dd?|mm?)[./-]yy", self.heading(Role.DATE))
         return None if not pattern else "dmy" if pattern[1][0] in "dD" else "mdy"
 
@@ -109,6 +116,8 @@ def _add_measures(layout: Layout, measures: list[tuple[int, Measure]]) -> None:
 def layout_of(header: list[str]) -> Layout:
     layout = Layout(header)
     meanings = list(enumerate(map(meaning, header[:_MAX_COLUMNS])))
+    # After Friday, “Sat” is not a saturation.
+    meanings = [(index, found) for index, found in meanings if not (index and header[index - 1].casefold() == "fri")]
     labels = [(found.rank, index, found.role) for index, found in meanings if isinstance(found, Label)]
     for _, index, role in sorted(labels):
         layout.roles.setdefault(role, index)
@@ -116,6 +125,10 @@ def layout_of(header: list[str]) -> Layout:
     if Role.VALUE in layout.roles and (Role.MEASURE in layout.roles or not measures):
         layout.columns.append(Column(layout.roles[Role.VALUE]))
     _add_measures(layout, measures)
+    firsts = {header[index] for role, index in layout.roles.items() if role in (Role.PERSON, Role.DATE)}
+    between = header[measures[0][0] : measures[-1][0]] if measures else []
+    if twice := next((heading for heading in between if heading in firsts and header.count(heading) > 1), None):
+        layout.clash = f"There are two “{twice}” columns. Put tables that are side by side one under the other."
     if not layout.columns and {Role.PERSON, Role.LAST_NAME, Role.MEASURE} & layout.roles.keys():
         days = [Column(index, day=header[index]) for index, _ in meanings if _DAY_HEADING.match(header[index][:60])]
         layout.columns = [] if Role.DATE in layout.roles else days
@@ -179,6 +192,9 @@ class Tables:
         above, above_is_header = self._above, self._above_is_header
         self._above, self._above_is_header = [], False
         first = next(filter(None, cells))
+        if self._layout and (title := self._next_title(self._layout, first[:200], cells)):
+            self.titles |= title
+            return True
         # Within a table, “Resident: dizzy” further along a row is a note.
         if (not self._layout or _TITLE.fullmatch(first[:200])) and (titles := _titles(cells)):
             self.titles |= titles
@@ -195,6 +211,17 @@ class Tables:
             # A table of something else begins, such as Fitbit's sleep.
             self._layout = None
         return self._above_is_header
+
+    def _next_title(self, layout: Layout, first: str, cells: list[str]) -> dict[Role, str]:
+        """One that is bare, blank or unreadable still ends the last, whose name or date must not carry on."""
+        if not self.titles or has_figures(list(filter(None, cells))[1:]):
+            return {}
+        if Role.DATE in self.titles and Role.DATE not in layout.roles and _DAY_HEADING.match(first[:60]):
+            return {Role.DATE: re.sub(r"(?i)^date\W+", "", first)}
+        if ":" in first and (title := _TITLE.fullmatch(first)):
+            role = Role.DATE if title["day"] else Role.PERSON
+            return {role: title["text"]} | _titles(cells) if role in self.titles else {}
+        return {}
 
     def _adopt(self, layout: Layout) -> bool:
         self._nearest = max(self._nearest, layout, key=lambda one: (one.merit, len(one.header)))

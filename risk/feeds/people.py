@@ -14,6 +14,7 @@ from risk.feeds.layouts import Layout, Tables, has_figures, layout_of
 from sheets import times
 from sheets.pages import Page, Rows
 
+_NO_NAME = "The resident’s name is missing."
 _MONTH = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?"
 _NOT_A_NAME = re.compile(rf"(?i)((week|page|sheet|day|date|month|totals?|continued)\b.*|({_MONTH})[\s\d]*)")
 
@@ -29,7 +30,7 @@ def _name(layout: Layout, cells: list[str]) -> str:
         first = whole
     name = _tidy(f"{first} {last}" if (first and last) or not whole else whole)
     if not any(map(str.isalnum, name)) or name.casefold() == "ditto":
-        raise ValueError("The resident’s name is missing.")
+        raise ValueError(_NO_NAME)
     is_room = layout.heading(Role.PERSON).casefold().startswith("room") and name == _tidy(whole) and name.isdigit()
     return f"Room {name}" if is_room else name
 
@@ -52,14 +53,19 @@ class People:
         self._page, self._tables, self._owner = page, tables, owner
 
     def of(self, layout: Layout, number: int, cells: list[str], titles: Mapping[Role, str]) -> str:
-        if Role.PERSON in titles and not layout.has_names:
-            return _tidy(titles[Role.PERSON])
-        if layout.says_who:
+        title = _tidy(titles.get(Role.PERSON, ""))
+        if layout.has_names or (layout.says_who and Role.PERSON not in titles):
             name = _name(layout, cells)
             identifier = _identifier(layout, cells, name)
-            return f"{name} ({identifier})" if identifier and name in self._shared_names else name
+            name = f"{name} ({identifier})" if identifier and name in self._shared_names else name
+            # Under a resident's title, a column headed only “Name” may be where the carer signs.
+            is_doubtful = title and title != name and layout.heading(Role.PERSON).casefold() == "name"
+            return f"{title}: {name}" if is_doubtful else name
         block = bisect_right(self._blocks, number, key=itemgetter(0))
-        return (self._blocks[block - 1][1] if block else "") or _tidy(self._owner)
+        name = (self._blocks[block - 1][1] if block else "") or title
+        if not name and Role.PERSON in titles:
+            raise ValueError(_NO_NAME)
+        return name or _tidy(self._owner)
 
     @cached_property
     def _shared_names(self) -> set[str]:
@@ -79,14 +85,17 @@ class People:
     def _blocks(self) -> list[tuple[int, str]]:
         """Where each block of like rows begins, and the last line above it that is not above them all."""
         blocks = self._captioned()
-        common = set.intersection(*(set(lines) for _, lines in blocks)) if blocks else set()
-        return [(start, next((t for t in reversed(lines) if t not in common), "")) for start, lines in blocks]
+        common = set.intersection(*(set(lines) for _, lines, _ in blocks)) if blocks else set()
+        return [
+            (start, "" if is_titled else next((t for t in reversed(lines) if t not in common), ""))
+            for start, lines, is_titled in blocks
+        ]
 
-    def _captioned(self) -> list[tuple[int, list[str]]]:
+    def _captioned(self) -> list[tuple[int, list[str], bool]]:
         """A line amid the rows is a note, unless a header follows it or the first header had one beneath it too."""
-        blocks: list[tuple[int, list[str]]] = []
+        blocks: list[tuple[int, list[str], bool]] = []
         lines: list[str] = []
-        under_header, last = False, None
+        under_header, last, tables, title = False, None, self._tables(), None
 
         def rows() -> Rows:
             nonlocal under_header
@@ -98,13 +107,14 @@ class People:
                 above = cells
                 yield number, cells
 
-        for layout, number, cells in self._tables().data(rows()):
+        for layout, number, cells in tables.data(rows()):
             if _caption(cells):
                 continue
-            if not (blocks or lines) or (last and last.header != layout.header):
+            is_titled, title = tables.titles.get(Role.PERSON) != title, tables.titles.get(Role.PERSON)
+            if not (blocks or lines or is_titled) or (last and last.header != layout.header):
                 return []
-            if lines and (layout is not last or under_header):
-                blocks.append((number, lines.copy()))
+            if is_titled or (lines and (layout is not last or under_header)):
+                blocks.append((number, lines.copy(), is_titled))
             last = layout
             lines.clear()
         return blocks

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO
@@ -106,15 +106,22 @@ class _DateOrder:
     @cached_property
     def _order(self) -> dates.Order | None:
         texts, chosen = self._distinct(), self.source.options.date_order
+        if (chosen or self.stated) == "ymd":
+            return "ymd" if any(map(dates.has_short_year, texts)) else dates.doubtful_order(texts)
         if chosen and (text := dates.contradiction(texts, chosen)):
             first = "day" if chosen == "dmy" else "month"
             raise FeedError(f"“{text}” cannot have the {first} first. Choose the other date order, or correct it.")
         if not chosen and self.stated and not dates.contradiction(texts, self.stated):
             return self.stated
+        tomorrow = datetime.now(self.source.options.zone).date() + timedelta(days=1)
+        if not chosen and dates.may_be_year_first(texts, tomorrow):
+            raise AmbiguousDateOrderError(next(filter(dates.has_short_year, texts)), "year")
         return chosen or dates.doubtful_order(texts)
 
     def of(self, text: str) -> dates.Order | None:
         order, proven = self._order, dates.proven_order(text)
+        if order == "ymd":
+            return order
         if order is None and dates.is_ambiguous(text):
             raise AmbiguousDateOrderError(text)
         if order and proven and proven != order:

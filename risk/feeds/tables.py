@@ -21,6 +21,8 @@ _SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|(averages?|avg|mean|sum|min(i
 # What oximeters write while they are off the finger.
 _NO_SIGNAL: dict[Kind, set[int]] = {Kind.SPO2: {0, 127, 255, 65535}, Kind.HEART_RATE: {0, 255, 511, 65535}}
 _FITBIT_NO_SIGNAL = {Kind.SPO2: {50}}
+_STOOD = headings.UPRIGHT | {"st", "std"}
+_DID_NOT = frozenset(["unable", "not", "cannot", "can", "refused", "declined"])
 _WITHINGS_NAMES = re.compile(r"(?i)(aggregates|manual|raw)_|bp$")
 _HEADED_ZONE = re.compile(r"(?<![A-Z])(UTC|GMT)\b( ?[+-] ?\d{1,2}(:?\d\d)?)?")
 
@@ -117,7 +119,8 @@ class _Table:
 
     def _values(self, where: str, cells: list[str]) -> dict[_Taken, dict[Kind, float]]:
         groups: dict[_Taken, dict[Kind, float]] = defaultdict(dict)
-        standing = bool(headings.UPRIGHT.intersection(headings.words(self.layout.cell(cells, Role.POSTURE))))
+        posture = set(headings.words(self.layout.cell(cells, Role.POSTURE)))
+        standing = bool(posture & _STOOD) and posture.isdisjoint(_DID_NOT)
         for column in self.layout.columns:
             cell = cells[column.index] if column.index < len(cells) else ""
             if cell_values.is_blank(cell) or not (measure := column.measure or self._measure(column, cell, cells)):

@@ -150,6 +150,6 @@ class QuestionError(FeedError):
 
 
 class AmbiguousDateOrderError(QuestionError):
-    def __init__(self, example: str) -> None:
-        super().__init__(f"The date order is ambiguous: “{example}” could have the day or month first.", "date_order")
+    def __init__(self, example: str, rival: str = "month") -> None:
+        super().__init__(f"The date order is ambiguous: “{example}” could have the day or {rival} first.", "date_order")
         self.example = example

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from alerts.forms.incidents import PastMomentField
 from residents.forms.base import Sectioned
 from residents.forms.places import time_zone_field
-from residents.forms.residents import DateOrderForm
 from residents.models import Resident, User
 from risk.feeds import Kind
 from risk.intake import matching, uploads
@@ -82,7 +81,11 @@ class UploadForm(Sectioned, forms.Form):
 
 
 class QuestionForm(forms.Form):
-    date_order = DateOrderForm.base_fields["order"]
+    date_order = forms.ChoiceField(
+        label="In this file, 14 March 2026 would be written",
+        choices=[("dmy", "14/03/26 (day first)"), ("mdy", "03/14/26 (month first)"), ("ymd", "26/03/14 (year first)")],
+        widget=forms.RadioSelect,
+    )
     kind = forms.ChoiceField(label="The values are", choices=[("", "Choose…"), *((k.value, k.label) for k in Kind)])
     start = PastMomentField(label="When the recording began")
     rate_hz = forms.FloatField(label="Samples a second", min_value=1, max_value=2000)

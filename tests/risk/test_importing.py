@@ -72,6 +72,19 @@ def test_an_ambiguous_date_order_is_asked_about(home, admin):
     assert stored(home.resident) == [("2026-03-04T00:00:00+00:00", "heart_rate", 70)]
 
 
+def test_dates_that_may_have_the_year_first_are_asked_about(home, admin):
+    question = upload(admin, "Date,Pulse\n25-03-14,70\n25-03-15,72\n", about=home.resident.pk)
+    confirm(admin, confirm(admin, question, date_order="ymd"))
+    assert [time[:10] for time, _, _ in stored(home.resident)] == ["2025-03-14", "2025-03-15"]
+
+
+def test_an_old_file_imported_again_does_not_undo_a_correction_and_says_so(home, admin):
+    for steps in (5000, 6000, 5000):
+        page = confirm(admin, upload(admin, f"Date,Steps\n2026-03-14,{steps}", about=home.resident.pk))
+    assert [value for _, _, value in stored(home.resident)] == [6000]
+    assert "undo that import" in page.text
+
+
 def test_impossible_values_are_named_and_the_rest_waits_for_a_yes(home, admin):
     preview = upload(admin, "Date,Pulse\n2026-03-04,70\n2026-03-05,700\n2180-01-01,70\n", about=home.resident.pk)
     assert "Row 3: 700 is not possible" in preview.text

@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from risk import feeds
 from risk.feeds import Kind, Span
+from sheets import dates
 from tests.support.feeds import Outcome, workbook
 
 _AT = "2026-03-14 08:30"
@@ -85,6 +86,52 @@ def test_two_people_with_one_name_are_kept_apart_but_someone_who_moved_is_not_sp
     assert _people(text) == ["Mary (3)", "Mary (7)", "Ada", "Ada"]
     text = f"Resident,Surname,Date,Pulse\nAda,Alder,{_AT},70\nAda,Birch,{_AT},70"
     assert _people(text) == ["Ada Alder", "Ada Birch"]
+
+
+@pytest.mark.parametrize(
+    ("between", "second"),
+    [("Service user: Bo", "Bo"), ("Bo Birch", "Bo Birch"), ("Rose House", "Ada"), ("Resident:", None)],
+)
+def test_a_second_block_is_not_given_to_the_first_ones_resident(between, second):
+    outcome = Outcome(f"Rose House\nResident: Ada\nDate,Pulse\n{_AT},70\n{between}\nDate,Pulse\n{_AT},120")
+    assert [reading.person for reading in outcome.readings] == ["Ada", *filter(None, [second])]
+    assert outcome.report.refused == ([] if second else ["Row 7: The resident’s name is missing."])
+
+
+def test_a_carers_name_does_not_stand_for_the_resident():
+    assert _people(f"Room,Date,Pulse,User\n3,{_AT},70,Cedar") == ["Room 3"]
+    assert _people(f"Resident: Ada\nDate,Pulse,Name\n{_AT},70,Cedar") == ["Ada: Cedar"]
+    assert _people(f"Resident: Ada\nDate,Pulse,Name\n{_AT},70,Ada") == ["Ada"]
+    assert _people(f"Name: Cedar\nResident,Date,Pulse\nAda,{_AT},70") == ["Ada"]
+
+
+@pytest.mark.parametrize(
+    ("between", "days"),
+    [
+        ("15/03/2026", [14, 15]),
+        ("Sunday 15th March 2026", [14, 15]),
+        ("Date 15/03/2026", [14, 15]),
+        ("Date: 15/3", [14]),
+        ("Date:", [14]),
+    ],
+)
+def test_a_second_days_round_is_not_given_the_first_ones_date(between, days):
+    outcome = Outcome(f"Date: 14/03/2026\nResident,Pulse\nAda,70\n{between}\nAda,120")
+    assert ([r.time.day for r in outcome.readings], outcome.report.refused_count) == (days, 2 - len(days))
+
+
+@pytest.mark.parametrize(("position", "kind"), [("Unable to stand", "systolic"), ("Std", "standing_systolic")])
+def test_a_position_is_read_as_it_was_meant(position, kind):
+    assert Outcome(f"Date,Position,Systolic\n{_AT},{position},130").values(kind) == [130]
+
+
+def test_a_news2_chart_with_its_usual_remarks_is_read_whole():
+    outcome = Outcome(
+        f"Date,SpO2 Scale 1,SpO2 Scale 2,Air/O2,B/P,Pulse,Temp\n{_AT},96,,Air,138/82 (L),135 AF,36.5°\n"
+        f"{_AT},,89,2L,130/80 R arm,72,36·8 (ear)"
+    )
+    values = [outcome.values(kind) for kind in ("spo2", "systolic", "heart_rate", "temperature")]
+    assert (values, outcome.report.refused) == ([[96, 89], [138, 130], [135, 72], [36.5, 36.8]], [])
 
 
 def test_max_and_min_are_residents_unless_their_rows_have_no_date():
@@ -170,6 +217,8 @@ def test_a_bad_value_is_refused_with_its_row(row, cause):
         ("Date,BP\n", "no rows"),
         ("a,b\n1,2", "No header"),
         (f"Date,Pulse,Heart rate\n{_AT},60,70", "both mean pulse"),
+        (f"Name,Date,BP,Name,Date,Pulse\nAda,{_AT},138/82,Bo,{_AT},70", "side by side"),
+        ("Name,Date,Thu,Fri,Sat,Sun\nAda,2026-03-14,70,72,74,71", "lacks a column of readings"),
         (f'Date,Pulse,Notes\n{_AT},60,"dizzy\n{_AT},70,', "Row 2.*quotation"),
         (f"Date,Pulse\n{_AT},600", "Row 2: 600 is not possible"),
         (f"Date,Pulse\n{_AT},60".encode("utf-16"), "UTF-8"),
@@ -206,6 +255,27 @@ def test_the_order_comes_from_the_user_a_later_row_or_the_heading():
     assert _days("02/03/2026", date_order="mdy") == ["03 Feb"]
     assert _days("02/03/2026", "25/03/2026") == ["02 Mar", "25 Mar"]
     assert _days("02/03/2026", heading="Date (dd/mm/yyyy)") == ["02 Mar"]
+
+
+@pytest.mark.parametrize(
+    "texts", [["26-03-14", "26-03-15"], ["26/03/14"], ["25.12.31", "26.01.01"], ["16-04-20", "16-04-21"]]
+)
+def test_dates_that_are_likelier_with_the_year_first_are_asked_about(texts):
+    with pytest.raises(feeds.AmbiguousDateOrderError, match="year"):
+        _days(*texts)
+    expected = [text[-2:] for text in texts]
+    assert [day[:2] for day in _days(*texts, date_order="ymd")] == expected
+    assert [day[:2] for day in _days(*texts, heading="Date (yy-mm-dd)")] == expected
+    assert [day[:2] for day in _days(*texts, date_order="dmy")] == [text[:2] for text in texts]
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%y", "%m/%d/%y"])
+@given(st.integers(0, 4000), st.integers(2, 60))
+def test_an_ordinary_run_of_days_is_not_taken_to_have_the_year_first(form, days_ago, length):
+    today = date(2026, 6, 1)
+    texts = [(today - timedelta(days=days_ago + day)).strftime(form) for day in range(length)]
+    assert not dates.may_be_year_first(texts, today)
+    assert not dates.may_be_year_first([(today - timedelta(days=days_ago % 150)).strftime(form)], today)
 
 
 def test_a_column_half_respelled_by_a_spreadsheet_is_settled_by_its_run_of_days():
