@@ -11,10 +11,10 @@ _OURS = ("alerts", "cameras", "fallwatch", "residents", "risk", "vision")
 
 
 class HideTokens(logging.Filter):
-    """Django logs the path of a failed request, and some paths are keys."""
+    """Django and Daphne log the path of a failed request, and some paths are keys."""
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.name.startswith("django"):
+        if record.name.startswith(("django", "daphne")):
             record.msg, record.args = _TOKEN_IN_PATH.sub(r"\1...", record.getMessage()), ()
         # A monitor may ask every second, and the cause has a line of its own.
         return record.msg != "Service Unavailable: /healthz"

@@ -1,15 +1,16 @@
 """Django's settings. Users set what is in docs/running.md and docs/scaling.md; the rest is in the product's pages."""
 
 import os
+import re
 import secrets
 import warnings
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import django_stubs_ext
 from cryptography.fernet import Fernet
+from django.core.exceptions import ImproperlyConfigured
 
 from fallwatch import home, services
 
@@ -38,16 +39,22 @@ HTTP_PORT = 8000
 LAN_HTTPS_PORT = 0
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_listed("FALLWATCH_HOSTS")]
 CSRF_TRUSTED_ORIGINS: list[str] = []
-PROXIES = [ip_network(network, strict=False) for network in ("127.0.0.0/8", "::1", *_listed("FALLWATCH_PROXIES"))]
+try:
+    PROXIES = [ip_network(network, strict=False) for network in ("127.0.0.0/8", "::1", *_listed("FALLWATCH_PROXIES"))]
+except ValueError:
+    raise ImproperlyConfigured("FALLWATCH_PROXIES must list addresses or networks, such as 10.0.0.0/24.") from None
 
 PUBLIC_URL = _shared("FALLWATCH_URL").lower().rstrip("/")
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    # Every link in an alert starts with it.
+    if not (_address := re.fullmatch(r"https?://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?", PUBLIC_URL)):
+        raise ImproperlyConfigured("FALLWATCH_URL must look like https://care.example.org, with no path.")
+    ALLOWED_HOSTS.append(_address[1])
     CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 180 * 86400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
@@ -165,7 +172,7 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en-gb"
-MEDIA_ROOT = Path(_shared("FALLWATCH_MEDIA") or HOME / "media")
+MEDIA_ROOT = Path(_shared("FALLWATCH_MEDIA") or HOME / "media").expanduser()
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STATIC_URL = "/static/"
