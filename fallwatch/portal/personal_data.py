@@ -2,24 +2,27 @@
 
 import json
 import zipfile
+from collections.abc import Iterator
 from itertools import compress
 from typing import IO, Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
+from django.db.models.fields.files import FieldFile
 
 from alerts import media, policies
 from alerts.lifecycle import RefusedError
 from alerts.models import FallRecord, Incident, Note
+from cameras.learning import examples
 from cameras.learning.models import Example, Lesson
 from residents import audit, live
 from residents.models import AuditEntry, Resident, User
 from risk import personal
 
 _INCIDENT_FIELDS = (
-    "id", "kind", "room__name", "state", "outcome", "reply", "on_hold", "down_at", "alerted_at",
-    "acknowledged_at", "acknowledged_by", "attended_at", "attended_by", "up_at", "closed_at",
+    "id", "kind", "detail", "room__name", "state", "outcome", "reply", "on_hold", "down_at", "alerted_at",
+    "acknowledged_at", "acknowledged_by", "responder", "attended_at", "attended_by", "up_at", "closed_at",
 )  # fmt: skip
 
 
@@ -55,6 +58,12 @@ def _facts(resident: Resident, user: User) -> dict[str, Any]:
     }
 
 
+def _pictures(incident: Incident, user: User) -> Iterator[FieldFile]:
+    yield from compress((incident.snapshot, incident.clip), media.may_see(incident, user))
+    if examples.is_consented(incident):
+        yield from (example.picture for example in Example.objects.filter(sighting__incident=incident))
+
+
 def export(resident: Resident, user: User, target: IO[bytes]) -> None:
     """Pictures that may show another resident, or whose consent was withdrawn, are left out."""
     audit.record(user, "Exported a resident’s data", resident.pk)
@@ -64,7 +73,7 @@ def export(resident: Resident, user: User, target: IO[bytes]) -> None:
         )
         personal.write_readings(resident, archive)
         for incident in _incidents(resident, user):
-            for field in compress((incident.snapshot, incident.clip), media.may_see(incident, user)):
+            for field in _pictures(incident, user):
                 if media.shows_only(incident, resident.pk) and (content := media.read(field)):
                     archive.writestr(str(field.name), content)
 
@@ -76,8 +85,11 @@ def erase(resident: Resident, user: User) -> None:
         raise RefusedError("An incident that involves this resident is on hold. Lift the hold first.")
     if involved.unclosed().exists():
         raise RefusedError("An incident that involves this resident is still open. Close it first.")
-    for incident in involved:
-        media.remove(incident)
+    try:
+        for incident in involved:
+            media.remove(incident)
+    except OSError as error:
+        raise RefusedError(f"Their pictures could not be deleted: {error.strerror}. Try again later.") from error
     audit.record(user, "Erased a resident", resident.pk)
     personal.forget(resident)
     resident.delete()
