@@ -24,6 +24,10 @@ class Bucket(S3Storage):  # type: ignore[misc]
     # An alert waits for its snapshot to be stored, so a dead store must fail fast.
     client_config = Config(connect_timeout=1, read_timeout=3, retries={"total_max_attempts": 1})
 
+    def be_patient(self) -> None:
+        """Before its first use. One slow answer among thousands must not end a backup."""
+        self.client_config = Config(connect_timeout=10, retries={"mode": "standard"})
+
     def save(self, *args: Any, **kwargs: Any) -> str:
         with _failing_like_a_disk():
             return str(super().save(*args, **kwargs))

@@ -1,14 +1,16 @@
 """Commands that keep a site safe and running."""
 
 import json
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -21,6 +23,13 @@ if TYPE_CHECKING:
     from fallwatch.keeping.archive import Manifest
 
 
+def _must_not_be_root_in_anothers_folder() -> None:
+    """Before Django starts, which makes any missing key."""
+    with suppress(OSError):  # Starting reports that.
+        if os.geteuid() == 0 and home.folder().stat().st_uid != 0:
+            raise click.ClickException(f"Run this as the owner of {home.folder()}, who could not use what root makes.")
+
+
 def _start() -> None:
     start_django()
     from django.db import connection
@@ -30,10 +39,15 @@ def _start() -> None:
 
 
 @contextmanager
-def _reporting_faults(what: str) -> Iterator[None]:
+def _copying(what: str) -> Iterator[None]:
     from botocore.exceptions import BotoCoreError, ClientError
+    from django.core.files.storage import storages
     from django.db import DatabaseError
 
+    from fallwatch.s3 import Bucket
+
+    if isinstance(storage := storages["default"], Bucket):
+        storage.be_patient()
     try:
         yield
     except (OSError, DatabaseError, BotoCoreError, ClientError) as error:
@@ -42,15 +56,19 @@ def _reporting_faults(what: str) -> Iterator[None]:
 
 
 @contextmanager
-def _seekable(file: Path) -> Iterator[Path]:
-    """A backup is read twice, so one from a pipe waits in the data folder, which is private."""
-    if str(file) != "-":
+def _seekable(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A backup is read twice, so one from a pipe waits in the data folder, with no name that could outlast a crash."""
+    if file.seekable():
         yield file
         return
-    with tempfile.NamedTemporaryFile(prefix="standard-input-", dir=home.folder()) as copy:
-        shutil.copyfileobj(sys.stdin.buffer, copy)
-        copy.flush()
-        yield Path(copy.name)
+    with tempfile.TemporaryFile(dir=home.folder()) as copy:
+        shutil.copyfileobj(file, copy)
+        yield copy
+
+
+def _standard_output() -> Any:
+    """Without `seek`. ZIP would go back to finish each header, and under `>>` that lands at the end of the file."""
+    return SimpleNamespace(write=sys.stdout.buffer.write, flush=sys.stdout.buffer.flush)
 
 
 def _warn_of_lost_files(manifest: "Manifest") -> None:
@@ -80,9 +98,9 @@ def backup(destination: Path, keep: int | None) -> None:
 
     from fallwatch.keeping import backup, engines
 
-    with _reporting_faults("The backup"):
+    with _copying("The backup"):
         path = destination if is_piped else backup.choose_path(destination, timezone.now())
-        manifest = backup.write(sys.stdout.buffer) if is_piped else backup.save(path)
+        manifest = backup.write(_standard_output()) if is_piped else backup.save(path)
         backup.note(manifest)
         if keep:
             backup.prune(path, keep)
@@ -92,18 +110,20 @@ def backup(destination: Path, keep: int | None) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
+@click.argument("file", type=click.File("rb"))
 @click.option("--replace", is_flag=True, help="Delete the site that is here, and put the backup in its place.")
 @click.option("--check", is_flag=True, help="Only check that the backup is whole, and that this release can open it.")
-def restore(file: Path, replace: bool, check: bool) -> None:
+def restore(file: IO[bytes], replace: bool, check: bool) -> None:
     """Put a backup into this installation's database and media storage. Stop Fallwatch first.
 
     FILE may be - for standard input.
     """
+    _must_not_be_root_in_anothers_folder()
     _start()
     from fallwatch.keeping import archive, engines, restore
 
-    with _reporting_faults("The restore"), _seekable(file) as path, archive.reading(path) as opened:
+    with _copying("The restore"), _seekable(file) as source:
+        opened = archive.read(source)
         if check:
             restore.shape_of(opened)
         else:
@@ -122,6 +142,7 @@ def doctor(as_json: bool) -> None:
     from fallwatch.keeping.doctor.findings import Level, fault
 
     try:
+        _must_not_be_root_in_anothers_folder()
         _start()
     except click.ClickException as error:
         mend = "Correct Fallwatch's variables, and run this as the user who runs Fallwatch."

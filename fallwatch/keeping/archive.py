@@ -120,7 +120,7 @@ class Archive:
 
     def _read_manifest(self) -> Manifest:
         if _MANIFEST not in self._zip.namelist():
-            raise KeepingError(f"{self._zip.filename} is not a Fallwatch backup, or is one that was never finished.")
+            raise KeepingError("This is not a Fallwatch backup, or is one that was never finished.")
         text = self._read(_MANIFEST)
         try:
             if _Stamp.model_validate_json(text).format > FORMAT:
@@ -144,13 +144,17 @@ class Archive:
                     pass
 
 
+def read(file: IO[bytes]) -> Archive:
+    """It can be used for as long as the file is open."""
+    try:
+        if not zipfile.is_zipfile(file):
+            raise KeepingError("This is not a Fallwatch backup, or is one that was cut short.")
+        return Archive(zipfile.ZipFile(file))
+    except _DAMAGE as error:
+        raise KeepingError(f"This backup is damaged: {str(error).rstrip('.')}. Try an earlier one.") from error
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[Archive]:
     with path.open("rb") as file:
-        if not zipfile.is_zipfile(file):
-            raise KeepingError(f"{path} is not a Fallwatch backup, or is one that was cut short.")
-        try:
-            archive = Archive(zipfile.ZipFile(file))
-        except _DAMAGE as error:
-            raise KeepingError(f"{path} is damaged: {str(error).rstrip('.')}. Try an earlier backup.") from error
-        yield archive
+        yield read(file)

@@ -51,7 +51,9 @@ def is_set_up() -> bool:
     """By `install`, or by the units in deploy/."""
     if any(SYSTEMD.glob("*.wants/fallwatch[.@]*service")):
         return True
-    return _path().exists() and (_is_mac() or (LINGERING / getpass.getuser()).exists())
+    if _is_mac():
+        return _path().exists()
+    return (_path().parent / "default.target.wants" / _UNIT).exists() and (LINGERING / getpass.getuser()).exists()
 
 
 def _quoted(word: str) -> str:

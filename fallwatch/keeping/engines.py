@@ -1,6 +1,6 @@
 """What backing up and restoring must do differently on SQLite and on PostgreSQL."""
 
-import tempfile
+import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -65,21 +65,25 @@ class Sqlite:
     @contextmanager
     def replacement(self) -> Iterator[None]:
         path, name = self.path, connection.settings_dict["NAME"]
-        with tempfile.TemporaryDirectory(prefix="restoring-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
+        draft = path.parent / "restoring" / path.name
+        # A power cut may have left one, which erasure would never reach.
+        shutil.rmtree(draft.parent, ignore_errors=True)
+        draft.parent.mkdir(mode=0o700)
+        connection.close()
+        connection.settings_dict["NAME"] = draft
+        try:
+            yield
+            # A full disk shows here. Closing would leave the rows in the draft's log without a word.
+            _ask("PRAGMA wal_checkpoint(TRUNCATE)")
             connection.close()
-            connection.settings_dict["NAME"] = draft
-            try:
-                yield
-                # A full disk shows here. Closing would leave the rows in the draft's log without a word.
-                _ask("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                connection.close()
-                connection.settings_dict["NAME"] = name
             # The old log would be played into the new file.
             for suffix in ("-wal", "-shm"):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
             draft.replace(path)
+        finally:
+            connection.close()
+            connection.settings_dict["NAME"] = name
+            shutil.rmtree(draft.parent, ignore_errors=True)
 
     def last_id(self, model: Model) -> int | None:
         last: int | None = _ask("SELECT seq FROM sqlite_sequence WHERE name = %s", model._meta.db_table)

@@ -1,6 +1,5 @@
 """Puts a backup in a site's place. The old site stays as it was until the new database is whole."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -49,8 +48,6 @@ def shape_of(archive: Archive) -> Apps:
 
 @contextmanager
 def _stopped_site() -> Iterator[None]:
-    if os.geteuid() == 0 and settings.HOME.stat().st_uid != 0:
-        raise KeepingError(f"Run this as the owner of {settings.HOME}, who could not read files restored by root.")
     try:
         lock = FileLock(settings.HOME / "serve.lock").acquire(timeout=0)
     except Timeout:

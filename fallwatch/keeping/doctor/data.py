@@ -1,8 +1,10 @@
 """The database, the keys, the media storage and Redis."""
 
+import errno
 import uuid
 from datetime import timedelta
 
+import click
 import redis
 from botocore.exceptions import BotoCoreError, ClientError
 from django.apps import apps
@@ -12,9 +14,12 @@ from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from alerts import media
 from fallwatch import home, services
 from fallwatch.keeping import backup, engines, files, keys, schema
 from fallwatch.keeping.doctor.findings import Findings, fault, ok, warning
+from fallwatch.portal.models import KeyMark
+from fallwatch.server import checks
 from residents.models import AuditEntry
 
 _RESTORE = "Stop Fallwatch, copy the data folder aside, and run: fallwatch restore --replace BACKUP"
@@ -55,25 +60,43 @@ def database() -> Findings:
         yield ok("Database", f"Read {engine}, which is up to date.")
 
 
+def _match_the_other_nodes() -> bool:
+    try:
+        if settings.REDIS_URL and KeyMark.objects.exists():
+            checks.must_match_the_others()
+    except click.ClickException:
+        return False
+    return True
+
+
 def secrets() -> Findings:
-    if keys.fit(apps):
+    if keys.fit(apps) and _match_the_other_nodes():
         yield ok("Keys", "They open the database's secrets.")
     else:
         mend = "Put back the folder that belongs with it, or the keys/ folder from inside a backup."
         yield fault("Keys", f"Those in {home.keys_folder()} are not this database's.", mend)
 
 
+def _try_to_keep(folder: str) -> None:
+    if not media.disk_has_room():
+        raise OSError(errno.ENOSPC, "Its disk is nearly full")
+    name = default_storage.save(f"{folder}/doctor-{uuid.uuid4().hex}", ContentFile(b"probe"))
+    try:
+        default_storage.open(name).close()
+    finally:
+        default_storage.delete(name)
+
+
 def storage() -> Findings:
     place = f"the bucket {settings.S3_BUCKET}" if settings.S3_BUCKET else str(settings.MEDIA_ROOT)
     try:
-        name = default_storage.save(f"doctor-{uuid.uuid4().hex}", ContentFile(b"probe"))
-        try:
-            default_storage.open(name).close()
-        finally:
-            default_storage.delete(name)
+        for folder in ("snapshots", "clips"):
+            _try_to_keep(folder)
     except (OSError, BotoCoreError, ClientError) as error:
         mend = (
-            "Check the bucket and the AWS_ variables." if settings.S3_BUCKET else "Check the folder's owner and disk."
+            "Check the bucket and the AWS_ variables."
+            if settings.S3_BUCKET
+            else "Check its disk, and who owns its folders."
         )
         yield fault("Media", f"Pictures cannot be kept in {place}: {getattr(error, 'strerror', None) or error}.", mend)
     else:
@@ -93,7 +116,7 @@ def queue() -> Findings:
     try:
         with redis.Redis.from_url(settings.REDIS_URL, **services.REDIS_TIMEOUTS) as client:
             client.ping()
-    except redis.RedisError as error:
+    except (redis.RedisError, ValueError) as error:
         yield fault("Redis", f"It does not answer ({type(error).__name__}).", "Start Redis, and check REDIS_URL.")
     else:
         yield ok("Redis", "It answers.")

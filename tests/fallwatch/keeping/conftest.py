@@ -6,7 +6,9 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from fallwatch.server import certificates
-from residents.models import Wing
+from residents.models import User, Wing
+from risk.intake import uploads
+from risk.models import Batch
 from tests.support.installation import inside, run, unpack_released
 
 
@@ -38,3 +40,17 @@ def backup(site, tmp_path):
     with inside(site):
         assert run("backup", tmp_path / "backup.zip").exit_code == 0
     return tmp_path / "backup.zip"
+
+
+@pytest.fixture
+def start_upload(monkeypatch):
+    """Sends two of the three pieces of a file of readings."""
+    monkeypatch.setattr(uploads, "PIECE_BYTES", 4)
+
+    def start():
+        batch = Batch.objects.create(origin="file", state="uploading", user=User.objects.first(), size_bytes=10)
+        for offset in (0, 4):
+            uploads.receive(batch, offset, b"data")
+        return batch
+
+    return start

@@ -26,11 +26,14 @@ def test_a_backup_is_private_and_keeps_secrets_encrypted(backup):
     assert (b"camera.example" in cameras, b"sample camera password" in cameras) == (True, False)
 
 
-def test_a_backup_can_be_piped(site, tmp_path):
+def test_a_backup_can_be_redirected_and_piped(site, tmp_path):
     environment = {"FALLWATCH_HOME": site, "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
-    result = subprocess.run([COMMAND, "backup", "-"], env=environment, capture_output=True, check=True)
+    with (tmp_path / "backup.zip").open("ab") as appended:
+        subprocess.run([COMMAND, "backup", "-"], env=environment, stdout=appended, check=True)
     with inside(tmp_path / "new"):
-        assert "is whole" in run("restore", "--check", "-", stdin=result.stdout).output
+        assert "is whole" in run("restore", "--check", "-", stdin=(tmp_path / "backup.zip").read_bytes()).output
+        with subprocess.Popen(["cat", tmp_path / "backup.zip"], stdout=subprocess.PIPE) as decrypting:
+            assert "is whole" in run("restore", "--check", f"/dev/fd/{decrypting.stdout.fileno()}").output
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["keys"]
 
 
@@ -64,6 +67,38 @@ def test_pictures_that_come_or_go_meanwhile_leave_no_orphan_and_no_broken_link(s
     with inside(tmp_path / "new"):
         run("restore", tmp_path / "backup.zip")
         assert (list(files.stored()), files.named_by_rows(Incident._meta.apps)) == (["other/deep/notes.txt"], set())
+
+
+def test_an_upload_is_kept_only_with_its_row(site, tmp_path, monkeypatch, start_upload):
+    stored = files.stored
+
+    def after_the_snapshot():
+        monkeypatch.setattr(files, "stored", stored)
+        start_upload()
+        return stored()
+
+    monkeypatch.setattr(files, "stored", after_the_snapshot)
+    with inside(site):
+        earlier = start_upload()
+        assert run("backup", tmp_path / "backup.zip").stderr == ""
+    for folder in (tmp_path / "new", site):
+        with inside(folder):
+            assert run("restore", "--replace", tmp_path / "backup.zip").exit_code == 0
+            assert set(files.stored("imports/")) == {f"imports/{earlier.pk}.0", f"imports/{earlier.pk}.1"}
+
+
+def test_media_on_a_disk_of_their_own_are_backed_up(site, tmp_path, monkeypatch):
+    scandir = os.scandir
+
+    def unless_roots(path):
+        if str(path).endswith("lost+found"):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return scandir(path)
+
+    (site / "media/lost+found").mkdir()
+    monkeypatch.setattr(os, "scandir", unless_roots)
+    with inside(site):
+        assert "3 files" in run("backup", tmp_path).output
 
 
 def test_files_that_the_site_has_lost_are_named(site, tmp_path):

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings
@@ -14,9 +15,11 @@ from alerts.models import Delivery
 from cameras.models import Camera, CameraNode
 from fallwatch.keeping import power
 from fallwatch.keeping.doctor import computer
+from fallwatch.server import checks
 from residents.models import AuditEntry, User
 from tests.support.alerting import NOON
 from tests.support.installation import inside, run, unpack_released
+from tests.support.needs import free_port
 from tests.support.server import COMMAND
 
 
@@ -25,6 +28,9 @@ def quick(monkeypatch):
     monkeypatch.setattr(computer, "detector", list)
     monkeypatch.setattr("alerts.sending.is_running", lambda now: True)
     monkeypatch.setattr(power, "battery", lambda: None)
+    # Neither a slow machine nor its small disk may change what is found.
+    monkeypatch.setattr("cameras.models.camera.REPORT_LASTS", timedelta(hours=1))
+    monkeypatch.setattr(computer, "_ENOUGH_DISK_BYTES", 0)
 
 
 def _trouble():
@@ -49,6 +55,10 @@ TROUBLES = {
     "fault Database: A newer release": lambda _: MigrationRecorder(connection).record_applied("alerts", "9999_x"),
     "fault Keys: Those in": lambda _: setattr(settings, "ENCRYPTION_KEY", "A" * 43 + "="),
     "fault Media: Pictures cannot be kept": lambda site: (shutil.rmtree(site / "media"), (site / "media").touch()),
+    "fault Media: Pictures cannot be kept in": lambda site: (
+        shutil.rmtree(site / "media/snapshots"),
+        (site / "media/snapshots").touch(),
+    ),
     "warning Media: Files that the database names are missing: 1": lambda site: shutil.rmtree(site / "media/clips"),
     "fault Cameras: Ceiling in Room 9: No picture": lambda _: Camera.objects.update(
         status="offline", reported_at=timezone.now()
@@ -69,6 +79,28 @@ def test_each_trouble_is_named_with_its_mending(site, quick, expected, spoil):
     with inside(site):
         spoil(site)
         assert expected in _trouble()
+
+
+def test_a_full_media_disk_is_a_fault_though_the_data_folder_has_room(site, quick, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10**6 if path != site else 10**11))
+    with inside(site):
+        assert "fault Media: Pictures cannot be kept" in _trouble()
+
+
+def test_a_node_that_would_refuse_its_keys_is_told_so(site, quick):
+    with inside(site):
+        checks.mark_keys()
+        settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}"
+        assert "Keys" not in _trouble()
+        settings.PUSH_KEY = "made afresh on this node"
+        assert "fault Keys: Those in" in _trouble()
+
+
+def test_a_mistyped_redis_address_is_named_without_its_password(site, quick):
+    with inside(site):
+        settings.REDIS_URL = "redis://127.0.0.1:hunter2/@127.0.0.1/0"
+        trouble = _trouble()
+    assert ("fault Redis" in trouble, "hunter2" in trouble) == (True, False)
 
 
 def test_a_sound_site_has_no_fault_and_a_backup_ends_the_reminder(site, quick, tmp_path):
@@ -99,7 +131,7 @@ def test_a_laptop_is_told_to_plug_in_and_to_stop_sleeping(monkeypatch, tmp_path)
     assert [f.part for f in computer.laptop()] == ["Power"]
 
 
-def test_the_command_tries_the_detector_and_sees_that_the_server_is_stopped(site):
+def test_the_command_tries_the_detector_and_sees_that_the_server_is_stopped(site, detector):
     environment = os.environ | {"FALLWATCH_HOME": str(site), "DATABASE_URL": "", "REDIS_URL": ""}
     result = subprocess.run([COMMAND, "doctor"], env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (1, "")

@@ -1,3 +1,4 @@
+import getpass
 import plistlib
 import subprocess
 import sys
@@ -103,6 +104,17 @@ def test_autostart_writes_a_unit_that_systemd_reads_as_meant(desktop, tmp_path):
     assert f"{Path(sys.executable).with_name('fallwatch')} serve --lan --video" in read.stdout
     run("autostart", "--remove")
     assert (desktop.unit.exists(), "disable --now" in desktop.calls.read_text()) == (False, True)
+
+
+def test_a_service_that_is_switched_off_does_not_count_as_starting_at_boot(desktop, tmp_path, monkeypatch):
+    monkeypatch.setattr(autostart, "SYSTEMD", tmp_path)
+    monkeypatch.setattr(autostart, "LINGERING", tmp_path)
+    (tmp_path / getpass.getuser()).touch()
+    run("autostart")
+    assert not autostart.is_set_up()
+    (desktop.unit.parent / "default.target.wants").mkdir()
+    (desktop.unit.parent / "default.target.wants/fallwatch.service").symlink_to(desktop.unit)
+    assert autostart.is_set_up()
 
 
 def test_autostart_never_claims_what_it_could_not_do(desktop, tmp_path):

@@ -5,17 +5,21 @@ import subprocess
 import uuid
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import psycopg
 import pytest
 from django.db import connection, models
 from django.test.utils import isolate_apps
 
+from alerts.models import Incident
 from fallwatch.keeping import archive, rows
 from residents.models import Resident, Wing
 from residents.secrets import EncryptedField
 from tests.support import backends
 from tests.support.installation import everything, inside, run, unpack_released
+from tests.support.needs import wait_for
 from tests.support.server import COMMAND
 from tests.support.services import S3, PostgreSQL
 
@@ -33,11 +37,23 @@ def s3(monkeypatch):
         yield server
 
 
+def _restore(*arguments):
+    """PostgreSQL goes on listing a connection for a moment after it has been closed."""
+
+    def is_alone():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()")
+            return cursor.fetchone() == (1,)
+
+    wait_for(is_alone)
+    return run("restore", *arguments)
+
+
 def test_a_site_moves_to_postgresql_and_s3_and_back(site, backup, database_url, s3, tmp_path, monkeypatch):
     with inside(site):
         before = everything()
     with inside(tmp_path / "big", database_url, s3.BUCKET) as big:
-        assert "is now in the PostgreSQL database" in run("restore", backup).output
+        assert "is now in the PostgreSQL database" in _restore(backup).output
         assert everything() == before
         assert (len(s3.names()), (big / "media").exists()) == (3, False)
         assert Wing.objects.create(name="North").pk == 41
@@ -67,7 +83,7 @@ def test_postgresql_takes_a_released_site_and_is_overwritten_only_when_that_is_s
         run("backup", tmp_path / "long.zip")
     (site / "keys/encryption").unlink()
     with inside(site, database_url):
-        assert "the keys of another site" in run("restore", tmp_path / "old.zip").stderr
+        assert "the keys of another site" in _restore(tmp_path / "old.zip").stderr
     environment = os.environ | {"FALLWATCH_HOME": str(tmp_path / "old"), "DATABASE_URL": database_url}
     subprocess.run([COMMAND, "restore", tmp_path / "old.zip"], env=environment, check=True)
     with inside(tmp_path / "old", database_url):
@@ -76,14 +92,34 @@ def test_postgresql_takes_a_released_site_and_is_overwritten_only_when_that_is_s
             ("Sample Alder", False),
             ("Sample Birch", False),
         ]
-        assert "holds a site already" in run("restore", tmp_path / "old.zip").stderr
-        assert "residents_resident.name has text over 80" in run("restore", "--replace", tmp_path / "long.zip").stderr
+        assert "holds a site already" in _restore(tmp_path / "old.zip").stderr
+        assert "residents_resident.name has text over 80" in _restore("--replace", tmp_path / "long.zip").stderr
         with psycopg.connect(database_url):
             assert "Stop every Fallwatch process" in run("restore", "--replace", tmp_path / "old.zip").stderr
         with connection.cursor() as cursor:
             cursor.execute("CREATE TABLE payroll (id integer)")
-        assert "another program's table, payroll" in run("restore", "--replace", tmp_path / "old.zip").stderr
+        assert "another program's table, payroll" in _restore("--replace", tmp_path / "old.zip").stderr
         assert everything() == before
+
+
+def test_a_backup_outlasts_a_bucket_that_is_busy_for_a_moment(site, tmp_path, monkeypatch):
+    statuses = iter([503])
+
+    class Busy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(next(statuses, 200))
+            self.end_headers()
+            self.wfile.write(b"<ListBucketResult/>")
+
+    with HTTPServer(("127.0.0.1", 0), Busy) as store:
+        Thread(target=store.serve_forever, args=(0.01,), daemon=True).start()
+        for name, value in S3.variables(store.server_port).items():
+            monkeypatch.setenv(name, value)
+        with inside(site, bucket=S3.BUCKET):
+            Incident.objects.update(snapshot="", clip="")
+            result = run("backup", tmp_path)
+        store.shutdown()
+    assert (result.exit_code, next(statuses, None)) == (0, None), result.stderr
 
 
 AWKWARD = [

@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import random
 import zipfile
 from contextlib import suppress
@@ -11,7 +12,7 @@ from filelock import FileLock
 
 from alerts.models import Incident
 from cameras.models import CameraNode
-from fallwatch.keeping import KeepingError, archive
+from fallwatch.keeping import KeepingError, archive, engines
 from residents.models import AuditEntry, Resident, Wing
 from tests.support.alerting import NOON
 from tests.support.installation import everything, inside, run
@@ -98,7 +99,30 @@ def test_a_restore_that_fails_halfway_leaves_the_old_site(site, backup, monkeypa
         before = everything(), _keys(site)
         assert "No space left" in run("restore", "--replace", backup).stderr
         assert (everything(), _keys(site)) == before
-    assert not list(site.glob("restoring-*"))
+    assert not list(site.glob("restoring*"))
+
+
+def test_the_copy_that_a_power_cut_left_goes_at_the_next_restore(site, backup):
+    with inside(site):
+        with engines.current().replacement():
+            left = engines.current().path.parent
+        left.mkdir()
+        (left / "fallwatch.sqlite3").write_text("Sample Alder")
+        assert run("restore", "--replace", backup).exit_code == 0
+    assert not left.exists()
+
+
+@pytest.mark.parametrize("command", ["restore", "doctor"])
+def test_root_leaves_nothing_in_another_users_folder(backup, tmp_path, monkeypatch, command):
+    folder = tmp_path / "theirs"
+    folder.mkdir()
+    if os.geteuid() == 0:
+        os.chown(folder, 1234, 1234)
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setenv("FALLWATCH_HOME", str(folder))
+    monkeypatch.setattr("fallwatch.cli.keeping.start_django", lambda: pytest.fail("It would make keys, as root."))
+    result = run(command, *[backup] * (command == "restore"))
+    assert (result.exit_code, "as the owner of" in result.output, list(folder.iterdir())) == (1, True, [])
 
 
 def _add(name):

@@ -18,7 +18,8 @@ def test_a_backup_taken_while_falls_arrive_restores_whole(server, tmp_path):
     command, browser, raised = [COMMAND, "backup", tmp_path / "backup.zip"], Client(), [raise_fall()]
     browser.cookies.load(server.do("sign_in", "carer"))
     with ThreadPoolExecutor() as pool:
-        backup = pool.submit(subprocess.run, command, env=os.environ | server.environment, capture_output=True)
+        environment = os.environ | server.environment
+        backup = pool.submit(subprocess.run, command, env=environment, capture_output=True, timeout=200)
         while not wait([backup], 0.1).done:
             raised.append(raise_fall())
     raised.append(raise_fall())
