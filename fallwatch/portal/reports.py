@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import F, Q, QuerySet, Sum, Value
+from django.db.models import Case, F, Q, QuerySet, Sum, Value, When
 from django.db.models.functions import Greatest, Least
 
 from alerts.models import Incident
@@ -100,11 +100,11 @@ def _camera_days(user: User, start: datetime, end: datetime) -> float:
     return watched / _DAY
 
 
-def _spread(name: str, pairs: Iterable[tuple[datetime, datetime | None]]) -> Spread:
-    lengths = [(end - start).total_seconds() for start, end in pairs if end]
-    if not lengths:
+def _spread(name: str, lengths: Iterable[timedelta | None]) -> Spread:
+    seconds = [length.total_seconds() for length in lengths if length is not None]
+    if not seconds:
         return Spread(name, 0, None, None)
-    return Spread(name, len(lengths), timedelta(seconds=statistics.median(lengths)), timedelta(seconds=max(lengths)))
+    return Spread(name, len(seconds), timedelta(seconds=statistics.median(seconds)), timedelta(seconds=max(seconds)))
 
 
 def build(user: User, first: date, last: date, now: datetime) -> Report:
@@ -115,12 +115,19 @@ def build(user: User, first: date, last: date, now: datetime) -> Report:
         room__in=Room.objects.visible_to(user), down_at__gte=start, down_at__lt=end
     )
     rows = rows.filter(FAMILY_MATTERS | Q(kind__in=CHECKS)).exclude(outcome=Outcome.DRILL)
-    times = ("down_at", "alerted_at", "acknowledged_at", "attended_at", "up_at")
-    incidents = list(rows.order_by().values_list("kind", "outcome", "room__name", *times, named=True))
-    falls = [i for i in incidents if i.outcome in FALL_OUTCOMES]
+    # Lengths are read many times faster than moments, and only a fall needs its moment.
+    figures = rows.order_by().annotate(
+        fell_at=Case(When(outcome__in=FALL_OUTCOMES, then="down_at")),
+        to_acknowledge=F("acknowledged_at") - F("alerted_at"),
+        to_attend=F("attended_at") - F("alerted_at"),
+        on_floor=F("up_at") - F("down_at"),
+    )
+    columns = ("kind", "outcome", "room__name", "fell_at", "to_acknowledge", "to_attend", "on_floor")
+    incidents = list(figures.values_list(*columns, named=True))
+    falls = [i for i in incidents if i.fell_at]
     alerts = [i for i in incidents if i.kind != Kind.ENTERED]
     zone = site.zone
-    local = [fall.down_at.astimezone(zone) for fall in falls]
+    local = [fall.fell_at.astimezone(zone) for fall in falls]
     months, hours = Counter(t.date().replace(day=1) for t in local), Counter(t.hour for t in local)
     first_days = sorted({(first + n * _DAY).replace(day=1) for n in range((until - first).days)})
     return Report(
@@ -134,8 +141,8 @@ def build(user: User, first: date, last: date, now: datetime) -> Report:
         by_hour={f"{hour:02}": hours[hour] for hour in range(24)},
         by_room=dict(Counter(sorted(str(fall.room__name) for fall in falls)).most_common()),
         times=[
-            _spread("From alert to acknowledged", ((i.alerted_at, i.acknowledged_at) for i in alerts)),
-            _spread("From alert to attended", ((i.alerted_at, i.attended_at) for i in alerts)),
-            _spread("On the floor, in falls", ((fall.down_at, fall.up_at) for fall in falls)),
+            _spread("From alert to acknowledged", (i.to_acknowledge for i in alerts)),
+            _spread("From alert to attended", (i.to_attend for i in alerts)),
+            _spread("On the floor, in falls", (fall.on_floor for fall in falls)),
         ],
     )
