@@ -10,10 +10,10 @@ from django.db.models import Max, OuterRef, Subquery
 
 from alerts.models import Incident
 from residents.models import Resident, Site, User
+from risk.feeds import Kind
 from risk.inference import morse
 from risk.inference.bands import Band
 from risk.models import Assessment, Batch, Part, Preferences
-from risk.scoring.vitals import SIGN_OF
 
 
 def _corridor_order(resident: Resident) -> tuple[str, ...]:
@@ -29,10 +29,10 @@ def present(user: User, day: date) -> list[Resident]:
 
 
 def vitals_taken(resident_ids: Collection[UUID], day: date) -> dict[UUID, datetime]:
-    """When that day's were last entered."""
+    """When that day's were last entered. A watch's pulse is not a round."""
     parts = Part.objects.filter(resident__in=resident_ids, last_day=day, batch__state=Batch.State.STORED)
-    rows = parts.order_by("batch__stored_at").values_list("resident", "kinds", "batch__stored_at")
-    return {pk: at for pk, kinds, at in rows if at and not kinds.keys().isdisjoint(SIGN_OF)}
+    rows = parts.order_by("batch__stored_at").values_list("resident", "kinds", "batch__origin", "batch__stored_at")
+    return {pk: at for pk, kinds, origin, at in rows if at and (origin == Batch.Origin.FORM or Kind.SYSTOLIC in kinds)}
 
 
 @dataclass(frozen=True)
