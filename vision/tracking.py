@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from vision.persistence import FloorWatch
+from vision.persistence import Alert, FloorWatch
 from vision.types import Box, Person, Posture
 
 _START_CONFIDENCE = 0.3
+_FAINT_CONFIDENCE = 0.6
+_SAME_BODY_IOU = 0.3
 _FORGET_AFTER_S = 8.0
 _FORGET_FALLEN_AFTER_S = 600.0
 _FALLEN_KEEPS_PLACE_S = 15.0
@@ -35,7 +37,16 @@ def _distance(a: Box, b: Box) -> float:
     return math.dist(a.centre, b.centre) / max(a.width, a.height, b.width, b.height, 1e-6)
 
 
-def _affinity(track: Track, person: Person, time_s: float) -> float | None:
+def _may_be_bedding(person: Person) -> bool:
+    return person.posture is Posture.ON_FURNITURE and person.confidence < _FAINT_CONFIDENCE
+
+
+def _is_left_over(track: Track, down_at_s: float) -> bool:
+    """No helper: it is bedding, or where someone stood before their fall broke the track."""
+    return not track.watch.is_down and (track.seen_at_s < down_at_s or _may_be_bedding(track.person))
+
+
+def _affinity(track: Track, person: Person, time_s: float, alerts: Sequence[Alert]) -> float | None:
     """Higher is a better match; None is no match."""
     overlap, distance = track.person.box.iou(person.box), _distance(track.person.box, person.box)
     unseen_s = time_s - track.seen_at_s
@@ -44,12 +55,18 @@ def _affinity(track: Track, person: Person, time_s: float) -> float | None:
         return overlap - distance - 2
     if distance > _MAX_STEP_BODY_LENGTHS or (track.watch.is_down and distance > 0.6 and not overlap):
         return None
+    if track.watch.is_down and _may_be_bedding(person) and overlap < _SAME_BODY_IOU:
+        # It would carry their track off to the bed, and end a fall from which nobody has got up.
+        return None
     if unseen_s > _FALLEN_KEEPS_PLACE_S:
         # Long lost, so last in line: a new fall on the same spot must raise its own alert.
         return overlap - 10 if overlap > 0.2 else None
     if track.watch.alert and person.posture is Posture.UPRIGHT:
         # A helper who steps in front of them keeps their own track.
         overlap -= 2
+    elif person.posture is Posture.UPRIGHT and any(_is_left_over(track, alert.down_at_s) for alert in alerts):
+        # It would take them over as they rise, and they would never be seen to get up.
+        overlap -= 4
     # What staff have dismissed also gives way, to someone who falls on top of it.
     return -5 * track.watch.is_dismissed + overlap - distance + 0.5 * min(person.confidence, track.person.confidence)
 
@@ -69,11 +86,12 @@ class Tracker:
     def update(self, people: Sequence[Person], time_s: float) -> None:
         """Afterwards, the tracks that were seen have `seen_at_s == time_s`."""
         self.tracks = [track for track in self.tracks if not track.is_forgotten(time_s)]
+        alerts = [track.watch.alert for track in self.tracks if track.watch.alert]
         pairs = [
             (affinity, track, index)
             for track in self.tracks
             for index, person in enumerate(people)
-            if (affinity := _affinity(track, person, time_s)) is not None
+            if (affinity := _affinity(track, person, time_s, alerts)) is not None
         ]
         unmatched, matched = dict(enumerate(people)), set()
         for _, track, index in sorted(pairs, key=lambda pair: -pair[0]):
