@@ -25,6 +25,17 @@ class Period:
     """Of all cores, used by this process. This includes decoding."""
     wait_s: float
     """How long an ordinary look waited for its turn, on average."""
+    ordinary_cpu_share: float
+    """Of all cores, used by ordinary looks. Thinning saves nothing else: not decoding, nor suspected falls."""
+    threads_share: float = 1.0
+    """The look threads, as a share of all cores."""
+
+    def demand(self, stretch: float) -> float:
+        """Had ordinary looks come `stretch` times as often."""
+        unthinned = self.ordinary_cpu_share * (stretch - 1)
+        growth = 1 + unthinned / self.cpu_share if self.cpu_share else stretch
+        of_the_threads = self.ordinary_cpu_share * stretch / self.threads_share
+        return max(max(self.busy_share, self.cpu_share) * growth, of_the_threads)
 
 
 class Pace:
@@ -40,7 +51,7 @@ class Pace:
     def note(self, period: Period) -> None:
         stretch = (self.look_every_s + period.wait_s) / LOOK_EVERY_S
         self._stretches.append(stretch)
-        self._demands.append(max(period.busy_share, period.cpu_share) * stretch)
+        self._demands.append(period.demand(stretch))
         self._usual_stretch, self.demand = fmean(self._stretches), fmean(self._demands)
         limit = _TOLD_UNTIL_STRETCH if self.is_overloaded else _TOLD_FROM_STRETCH
         is_short = self._usual_stretch > limit and self.demand > _FULL
@@ -61,7 +72,7 @@ class Pace:
         return (
             f"This computer is overloaded. Rooms where someone moves are checked every "
             f"{self._usual_stretch * LOOK_EVERY_S:.1f} s instead of every {LOOK_EVERY_S:.1f} s, "
-            f"so a fall may alert later. It can carry {f'about {carried}' if carried else 'none'} "
+            f"so a fall may alert late or be missed. It can carry {f'about {carried}' if carried else 'none'} "
             f"of its {cameras} camera{'s' * (cameras != 1)} while the rooms are this busy. "
             "Close other programs, use the cameras’ smaller streams, or add a computer."
         )

@@ -59,7 +59,7 @@ class Scheduler:
         self._turns: Turns[_Job] = Turns()
         self._busy_since_s: dict[_Job, float] = {}
         self._period_began_s = time.monotonic()
-        self._busy_s = 0.0
+        self._busy_s = self._ordinary_cpu_s = 0.0
         self._waits_s: list[float] = []
 
     def start(self, threads: int | None = None) -> None:
@@ -134,8 +134,11 @@ class Scheduler:
                 self._busy_since_s[job] = began_s = time.monotonic()
                 if job.priority is Priority.CAMERA:
                     self._waits_s.append(began_s - job.asked_at_s)
+            cpu_before_s = time.thread_time()
             _run(job)
             with self._changed:
+                if job.priority is Priority.CAMERA:
+                    self._ordinary_cpu_s += time.thread_time() - cpu_before_s
                 self._busy_s += self._spent_s(job, time.monotonic())
                 del self._busy_since_s[job]
 
@@ -153,9 +156,16 @@ class Scheduler:
                 now_s = time.monotonic()
                 length_s, waits_s = now_s - self._period_began_s, self._waits_s
                 busy_s = self._busy_s + sum(self._spent_s(job, now_s) for job in self._busy_since_s)
+                ordinary_cpu_s, self._ordinary_cpu_s = self._ordinary_cpu_s, 0.0
                 self._period_began_s, self._busy_s, self._waits_s = now_s, 0.0, []
-            cpu_share = (time.process_time() - cpu_before_s) / length_s / usable_cores
-            self.pace.note(pacing.Period(busy_s / length_s / threads, cpu_share, fmean(waits_s or [0.0])))
+            period = pacing.Period(
+                busy_share=busy_s / length_s / threads,
+                cpu_share=(time.process_time() - cpu_before_s) / length_s / usable_cores,
+                wait_s=fmean(waits_s or [0.0]),
+                ordinary_cpu_share=ordinary_cpu_s / length_s / usable_cores,
+                threads_share=threads / usable_cores,
+            )
+            self.pace.note(period)
             self._retry_when_idle()
 
     def _retry_when_idle(self) -> None:

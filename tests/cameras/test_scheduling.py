@@ -1,3 +1,4 @@
+import hashlib
 import re
 import time
 from unittest.mock import Mock
@@ -36,7 +37,7 @@ def _carry(pace, cameras, periods=60):
     for _ in range(periods):
         round_s = cameras * LOOK_S / 2
         busy = min(round_s / pace.look_every_s, 1)
-        pace.note(Period(busy, busy, max(round_s - pace.look_every_s, 0)))
+        pace.note(Period(busy, busy, max(round_s - pace.look_every_s, 0), busy))
     return pace
 
 
@@ -54,10 +55,26 @@ def test_overload_thins_looks_and_names_a_number_of_cameras_that_does_fit(camera
     assert (_carry(pace, carried - 3).look_every_s, pace.notice(carried - 3)) == (LOOK_EVERY_S, "")
 
 
+def test_decoding_is_not_counted_again_for_each_look_that_was_thinned_out():
+    """Each camera needs 1% of the computer to decode and 6% to look, so 12 fit, however many more there are."""
+    pace, cameras = Pace(), 80
+    left_for_looks = 1 - cameras * 0.01
+    round_s = cameras * 0.06 * LOOK_EVERY_S / left_for_looks
+    for _ in range(60):
+        pace.note(Period(1, 1, round_s - pace.look_every_s, left_for_looks))
+    assert "about 12 of its 80" in pace.notice(cameras)
+
+
 def test_a_short_rush_troubles_no_administrator():
     pace = _carry(_carry(Pace(), 5), 30, periods=4)
     assert pace.look_every_s > LOOK_EVERY_S
     assert not pace.notice(30)
+
+
+def _compute():
+    until_s = time.monotonic() + 0.02
+    while time.monotonic() < until_s:
+        hashlib.sha256(bytes(100_000))
 
 
 @pytest.mark.parametrize(("priority", "thinned"), [(Priority.CAMERA, True), (Priority.BACKGROUND, False)])
@@ -65,10 +82,11 @@ def test_the_scheduler_measures_its_own_load_and_leaves_out_background_work(monk
     monkeypatch.setattr(pacing, "PERIOD_S", 0.03)
     scheduler = Scheduler(object)
     scheduler.cameras = 9
-    jobs = [scheduler.submit(lambda: time.sleep(0.02), priority) for _ in range(60)]
+    for _ in range(60):
+        scheduler.submit(_compute, priority)
+    notice = scheduler.submit(lambda: scheduler.notice, priority)
     scheduler.start(threads=1)
-    jobs[-2].result(20)
-    assert ("of its 9 cameras" in scheduler.notice) is thinned
+    assert ("of its 9 cameras" in notice.result(60)) is thinned
     wait_for(lambda: scheduler.pace.look_every_s == LOOK_EVERY_S and not scheduler.notice)
 
 
