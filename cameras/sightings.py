@@ -21,6 +21,7 @@ from vision.privacy import Mode, Privacy
 from vision.types import Image, Person
 
 _SAME_FALL_WITHIN = timedelta(seconds=20)
+_SAME_MOMENT_WITHIN = timedelta(seconds=2)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,18 @@ class Seen:
     model_version: str
     others_down: Collection[uuid.UUID]
     """The alerts of the other people whom this camera is following on the floor."""
+
+
+def _around(moment: datetime) -> tuple[datetime, datetime]:
+    return moment - _SAME_MOMENT_WITHIN, moment + _SAME_MOMENT_WITHIN
+
+
+def _seen_by_another_node(seen: Seen, camera: Camera) -> Incident | None:
+    """A node that is cut off from the database watches on beside its successor, and reports when it is back."""
+    alerted_at = seen.down_at + timedelta(seconds=seen.alert.alert_at_s - seen.alert.down_at_s)
+    twins = camera.sightings.filter(at__range=_around(alerted_at)).exclude(pk__in=seen.others_down)
+    falls = camera.room.incidents.filter(kind__in=DETECTED, down_at__range=_around(seen.down_at))
+    return falls.filter(sightings__in=twins).exclude(up_at__lt=alerted_at).first()
 
 
 def _same_event(seen: Seen, camera: Camera, now: datetime) -> Incident | None:
@@ -69,7 +82,7 @@ def report(seen: Seen, now: datetime) -> None:
         if not current.trial:
             _log_possible_fall(seen, camera, current.privacy, now)
         return
-    known = None if current.trial else _same_event(seen, camera, now)
+    known = None if current.trial else _seen_by_another_node(seen, camera) or _same_event(seen, camera, now)
     incident = known or lifecycle.raise_incident(
         Kind.TRIAL if current.trial else Kind(seen.alert.kind),
         camera.room,

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connections
@@ -108,6 +109,18 @@ def test_a_dead_nodes_late_report_joins_the_incident_that_its_successor_raised(h
     reporting.store(replace(found, alert=replace(found.alert, kind=Kind.FOUND_ON_FLOOR)))
     reporting.store(late)
     assert Incident.objects.get().sightings.count() == 2
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_node_that_was_cut_off_does_not_double_the_fall_that_its_successor_saw(home, is_closed):
+    first = replace(_seen(home.camera), down_at=timezone.now() - timedelta(minutes=5))
+    sightings.report(first, first.down_at + timedelta(seconds=3.2))
+    if is_closed:
+        change(Incident.objects.get(), closed_at=timezone.now())
+    for later_s, others_down, incidents in ((0.4, set(), 1), (0.4, {first.alert.id}, 2), (9, set(), 3)):
+        down_at = first.down_at + timedelta(seconds=later_s)
+        reporting.store(replace(_seen(home.camera), down_at=down_at, others_down=others_down))
+        assert Incident.objects.count() == incidents
 
 
 def _report_while_failing(home, folder, monkeypatch, fails, events, left=0):
