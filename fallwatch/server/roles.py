@@ -14,7 +14,7 @@ from django.db import Error, connection
 from django.urls import reverse
 from django.utils import timezone
 
-from alerts import understudy
+from alerts import media_check, understudy
 from cameras import errands, leases  # noqa: F401  (Importing the errands is what offers them to web nodes.)
 from cameras.background import in_database
 from cameras.models import CameraNode
@@ -78,6 +78,7 @@ def web(host: str, port: int) -> None:
     connection.close()
     understudy.start()
     pinging.start()
+    media_check.start()
     metrics.serve(of_the_home=True)
     listening.run(application, endpoints, lambda: _say_running("web node"), _follow_public_address)
 
@@ -121,6 +122,7 @@ def worker() -> None:
     threading.Thread(target=loop.run_forever, name="announcer", daemon=True).start()
     live.attach(loop)
     _begin_in_background("worker")
+    media_check.start()
     workers.worker().start()
     listening.leave(1)
 
