@@ -87,7 +87,7 @@ class _Rig:
 def test_thinning_holds_back_an_ordinary_camera_but_not_a_suspected_fall():
     walking, fallen = _Rig([standing()]), _Rig([down()])
     walking.scheduler.pace.look_every_s = fallen.scheduler.pace.look_every_s = 60
-    walking.run(lambda: walking.until(lambda: walking.stills() > 8))
+    walking.run(lambda: walking.until(lambda: walking.looks and walking.stills() > 8))
     fallen.run(lambda: fallen.until(lambda: fallen.looks >= 3))
     assert walking.looks == 1
 
@@ -97,7 +97,7 @@ def test_history_goes_on_while_a_look_waits_and_a_snooze_drops_that_look():
     rig.may_finish.clear()
 
     async def script():
-        await rig.until(lambda: rig.stills() > 4)
+        await rig.until(lambda: rig.looks and rig.stills() > 4)
         assert (rig.looks, rig.scheduler.cameras) == (1, 1)
         rig.watcher.direct(replace(rig.watcher.orders, paused=Status.SNOOZED))
         await rig.until(lambda: not rig.watcher._looking)

@@ -98,7 +98,7 @@ def test_a_phone_publishes_through_one_node_is_seen_and_spoken_to_through_anothe
 
     holder = cluster.roles[name := cluster.node_of(camera_id)]
     holder.process.terminate()
-    holder.process.wait()
+    holder.process.wait(60)
     assert not cluster.do("rows", "cameras.CameraNode", "pk", pk=name)
     (lease,) = wait_for(lambda: cluster.do("rows", "cameras.Lease", "since", camera=camera_id))
     seen = {"pk": camera_id, "status": "watching", "someone_seen_at__gt": lease["since"]}

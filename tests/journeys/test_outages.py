@@ -1,7 +1,6 @@
 """The fault run: each part is killed in turn while someone falls. With -s it prints how long each step took."""
 
 import json
-import re
 import time
 from collections import Counter
 from contextlib import ExitStack, closing
@@ -47,13 +46,26 @@ class Run:
         return self.cluster.do("rows", "cameras.Camera", "lease__node", status="watching", **filters)
 
     def incidents(self, **filters):
-        return self.cluster.do("rows", "alerts.Incident", "room__name", "kind", kind__in=FALLS, **filters)
+        return self.cluster.do("rows", "alerts.Incident", "room__name", "kind", "up_at", kind__in=FALLS, **filters)
 
     def wait_for_alert(self, board, room):
         expect(board.locator(".alert.urgent", has_text=room)).to_be_visible(timeout=45_000)
         self.note("the alert was on the board")
         wait_for(lambda: any(f'"{room}"' in request.body.decode() for request in self.hook.received), 60)
         self.note("the pager had it")
+
+    def help_up(self, room):
+        self.stage.get_up(room)
+        wait_for(lambda: self.incidents(room__name=room, up_at__isnull=False), 60)
+        self.stop_calling()
+
+    def stop_calling(self):
+        """A later round that was being sent just as a part is killed would rightly be sent again."""
+        self.cluster.do("update", "alerts.Incident", {}, next_due_at=None)
+        wait_for(lambda: not self.cluster.do("rows", "alerts.Delivery", "pk", due_at__isnull=False), 60)
+
+    def wait_until_shared_evenly(self):
+        wait_for(lambda: Counter(row["lease__node"] for row in self.watched()) == {"a": 2, "b": 2}, 90)
 
 
 @pytest.fixture
@@ -80,10 +92,10 @@ def _lose_a_camera_node(run, board):
     assert run.note("its cameras were watched again") < 20
     node.launch()
     run.wait_for_alert(board, room)
-    run.stage.get_up(room)
+    run.help_up(room)
     node.wait()
     expect(board.get_by_text("Camera node “a”")).to_be_hidden()
-    wait_for(lambda: Counter(row["lease__node"] for row in run.watched()) == {"a": 2, "b": 2})
+    run.wait_until_shared_evenly()
     wait_for(lambda: len(run.watched(reported_at__gt=_latest_lease(run))) == 4)
 
 
@@ -98,8 +110,9 @@ def _lose_the_worker(run, board):
     expect(board.get_by_text("The background workers have stopped")).to_be_visible()
     run.note("the board said so")
     assert requests.get(f"{run.cluster.url}/healthz").json()["sender"] == "failing"
-    run.stage.get_up(room)
-    worker.launch().wait()
+    worker.launch()
+    run.help_up(room)
+    worker.wait()
     expect(board.get_by_text("The background workers have stopped")).to_be_hidden()
 
 
@@ -109,7 +122,7 @@ def _lose_redis(run, board, redis):
     run.note("the board said so")
     run.wait_for_alert(board, room)
     expect(board.get_by_text("Connection lost")).to_be_hidden()
-    run.stage.get_up(room)
+    run.help_up(room)
     redis.start()
     back_at = datetime.now(UTC)
     wait_for(lambda: run.cluster.do("rows", "alerts.SenderPulse", "pk", at__gt=back_at), 60)
@@ -123,19 +136,21 @@ def _lose_the_database(run, board, database):
     expect(board.get_by_text("The database cannot be reached")).to_be_visible()
     run.note("the board said so")
     expect(board.locator(".tile .state:visible")).to_have_count(0)
-    # An alert holds a picture. The last room's recovery, which may be there too, does not.
-    wait_for(lambda: any(path.stat().st_size > 10_000 for path in node.home.rglob("*.event")))
+    wait_for(lambda: len(list(node.home.rglob("*.event"))) == 1, 60)
     run.stage.get_up(room)
     inspect(board, "board-without-database")
-    assert re.search(r"^fallwatch_spooled_events [1-9]", node.metrics(), re.MULTILINE)
+    wait_for(lambda: len(list(node.home.rglob("*.event"))) == 2, 60)
+    assert "fallwatch_spooled_events 2.0" in node.metrics()
     node.kill()
     node.launch()
     database.start()
     run.note("it was started again")
+    node.wait()
     run.wait_for_alert(board, room)
     wait_for(lambda: not list(node.home.rglob("*.event")))
     (incident,) = run.incidents(room__name=room)
     assert incident["kind"] == "fall"
+    assert incident["up_at"]
     expect(board.locator("[data-region=banners]")).to_have_text("")
     expect(board.locator(".tile .state").first).to_be_visible()
 
@@ -146,14 +161,14 @@ def test_no_fall_is_lost_or_doubled_while_each_part_is_killed_in_turn(parts, lau
     board = launch().page()
     sign_in_quietly(board, run.cluster, "carer")
     board.goto(run.cluster.url, timeout=90_000)
-    wait_for(lambda: Counter(row["lease__node"] for row in run.watched()) == {"a": 2, "b": 2})
+    run.wait_until_shared_evenly()
     _lose_a_camera_node(run, board)
     _lose_the_worker(run, board)
     _lose_redis(run, board, redis)
     _lose_the_database(run, board, database)
 
     assert sorted(row["room__name"] for row in run.incidents()) == list(run.rooms)
-    wait_for(lambda: not run.cluster.do("rows", "alerts.Delivery", "pk", due_at__isnull=False))
+    run.stop_calling()
     assert len(run.hook.received) == len(run.cluster.do("rows", "alerts.Delivery", "pk", status="sent"))
     lines = [json.loads(line) for line in run.cluster.log.splitlines()]
     assert any(line.get("error") == "OperationalError" for line in lines)
