@@ -41,6 +41,12 @@ def test_a_round_moves_on_to_the_next_resident_and_scores_at_once(home, carer):
     assert "(vitals only)" in carer.get("/").text
 
 
+def test_a_watchs_pulse_does_not_take_someone_off_the_round(home, carer):
+    now = timezone.now()
+    add(home, readings(home.resident, now, "Watch", heart_rate=70), now)
+    assert "0 of 1 done" in carer.get("/risk/round/").text
+
+
 @pytest.mark.parametrize(
     "typed",
     [
