@@ -58,6 +58,8 @@ def _trim(count: int) -> int:
 def _range(sign: str, minutes: Iterable[Minute]) -> Range:
     """A reading that is too high does not help to outvote one that is too low, nor the other way round."""
     _, lows, highs, middles = map(sorted, zip(*minutes, strict=True))
+    if len(lows) < _CONTINUOUS_A_DAY:
+        return Range(lows[0], lows[0], median(middles), highs[-1], highs[-1])
     not_high = bisect_left(highs, _LIMITS.get((sign, "high"), inf))
     not_low = len(lows) - bisect_right(lows, _LIMITS.get((sign, "low"), -inf))
     return Range(lows[0], lows[_trim(not_high)], median(middles), highs[-1 - _trim(not_low)], highs[-1])
