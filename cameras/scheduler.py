@@ -126,6 +126,14 @@ class Scheduler:
             self._changed.notify()
         return future
 
+    def wait_until_idle(self) -> None:
+        """Python aborts if it exits while a thread is inside the detector."""
+        while True:
+            with self._changed:
+                if not (self._turns or self._busy_since_s):
+                    return
+            time.sleep(0.02)
+
     def _work(self) -> None:
         while True:
             with self._changed:
@@ -154,14 +162,16 @@ class Scheduler:
             time.sleep(pacing.PERIOD_S)
             with self._changed:
                 now_s = time.monotonic()
-                length_s, waits_s = now_s - self._period_began_s, self._waits_s
+                length_s = now_s - self._period_began_s
+                # In the worst overload, whole periods pass in which no camera gets its turn.
+                waits_s = self._waits_s or [self._turns.longest_wait_s(Priority.CAMERA, now_s)]
                 busy_s = self._busy_s + sum(self._spent_s(job, now_s) for job in self._busy_since_s)
                 ordinary_cpu_s, self._ordinary_cpu_s = self._ordinary_cpu_s, 0.0
                 self._period_began_s, self._busy_s, self._waits_s = now_s, 0.0, []
             period = pacing.Period(
                 busy_share=busy_s / length_s / threads,
                 cpu_share=(time.process_time() - cpu_before_s) / length_s / usable_cores,
-                wait_s=fmean(waits_s or [0.0]),
+                wait_s=fmean(waits_s),
                 ordinary_cpu_share=ordinary_cpu_s / length_s / usable_cores,
                 threads_share=threads / usable_cores,
             )

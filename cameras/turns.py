@@ -28,6 +28,10 @@ class Turns(Generic[T]):
     def add(self, job: T, priority: Priority, now_s: float) -> None:
         self._queues[priority].append((now_s + priority.value, job))
 
+    def longest_wait_s(self, priority: Priority, now_s: float) -> float:
+        queue = self._queues[priority]
+        return now_s + priority.value - queue[0][0] if queue else 0.0
+
     def take(self) -> T:
         waiting = [priority for priority, queue in self._queues.items() if queue]
         chosen = min(waiting, key=lambda priority: self._queues[priority][0][0])

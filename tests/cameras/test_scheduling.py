@@ -1,5 +1,6 @@
 import hashlib
 import re
+import threading
 import time
 from unittest.mock import Mock
 
@@ -88,6 +89,19 @@ def test_the_scheduler_measures_its_own_load_and_leaves_out_background_work(monk
     scheduler.start(threads=1)
     assert ("of its 9 cameras" in notice.result(60)) is thinned
     wait_for(lambda: scheduler.pace.look_every_s == LOOK_EVERY_S and not scheduler.notice)
+
+
+def test_a_camera_that_gets_no_turn_at_all_counts_as_waiting(monkeypatch):
+    monkeypatch.setattr(pacing, "PERIOD_S", 0.03)
+    scheduler, periods, may_finish = Scheduler(object), [], threading.Event()
+    scheduler.pace.note = periods.append
+    scheduler.submit(lambda: may_finish.wait(30), Priority.SUSPECTED_FALL)
+    waiting = scheduler.submit(lambda: None, Priority.CAMERA)
+    scheduler.start(threads=1)
+    wait_for(lambda: periods and periods[-1].wait_s > 0.1, 20)
+    may_finish.set()
+    scheduler.wait_until_idle()
+    assert waiting.done()
 
 
 def test_a_node_that_lost_its_cameras_over_one_failed_look_becomes_able_again(monkeypatch):
