@@ -3,19 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from uuid import UUID
+
+from django.db.models import Min
 
 from residents.models import Resident, Site, User
 from risk import latest
 from risk.inference.bands import Level
 from risk.latest import Badge
-from risk.models import Score
+from risk.models import Batch, Part, Score
 from risk.scoring import falls
 from risk.showing import advice, roll
 
 _NO_SCORE = Badge(None, None, None, None, "")
 _REASONS_SHOWN = 4
+_LATEST_DAYS = 7
 _FEEDS = {"vitals": "vital signs", "activity": "activity"}
 
 
@@ -24,7 +27,10 @@ class Line:
     resident: Resident
     badge: Badge
     earlier: Sequence[Badge]
-    """Of the two days before. Yesterday's alone would hide what changed after yesterday's list was read."""
+    """Of the two days before. Yesterday's alone would hide what changed after yesterday's list was read.
+
+    Readings that have just come in late revise those too, so then it goes back to before them.
+    """
     morse: roll.MorseStatus
     has_just_fallen: bool
     reasons: list[str] = field(default_factory=list)
@@ -68,11 +74,18 @@ class Line:
 
 
 def _recent_badges(resident_ids: list[UUID], day: date) -> dict[UUID, dict[date, Badge]]:
-    rows = Score.objects.filter(resident__in=resident_ids, day__range=(day - timedelta(days=3), day))
+    rows = Score.objects.filter(resident__in=resident_ids, day__range=(day - timedelta(days=_LATEST_DAYS), day))
     result: dict[UUID, dict[date, Badge]] = defaultdict(dict)
     for pk, on, *fields in rows.order_by("day").values_list("resident", "day", *Badge._fields):
         result[pk][on] = Badge(*fields)
     return result
+
+
+def _revised_from(resident_ids: list[UUID], site: Site, day: date) -> dict[UUID, date]:
+    since = datetime.combine(day - timedelta(days=1), time.min, site.zone)
+    parts = Part.objects.filter(resident__in=resident_ids, last_day__gt=day - timedelta(days=_LATEST_DAYS))
+    new = parts.filter(batch__state=Batch.State.STORED, batch__stored_at__gte=since)
+    return dict(new.order_by().values_list("resident").annotate(Min("first_day")))
 
 
 def lines(user: User, site: Site, now: datetime) -> list[Line]:
@@ -81,11 +94,13 @@ def lines(user: User, site: Site, now: datetime) -> list[Line]:
     residents = roll.present(user, day)
     badges, statuses = _recent_badges([r.pk for r in residents], day), roll.morse_statuses(residents, site, now)
     fallen = falls.since(day - timedelta(days=1), site)
+    revised_from = _revised_from([r.pk for r in residents], site, day)
 
     def line(resident: Resident) -> Line:
         own = badges[resident.pk]
         last = max((on for on in latest.current_days(day) if on in own), default=day)
-        earlier = [badge for on, badge in own.items() if 0 < (last - on).days <= 2]
+        days_back = max(2, (last - revised_from.get(resident.pk, last)).days + 1)
+        earlier = [badge for on, badge in own.items() if 0 < (last - on).days <= days_back]
         return Line(resident, own.get(last, _NO_SCORE), earlier, statuses[resident.pk], resident.pk in fallen)
 
     return sorted(map(line, residents), key=lambda line: 1 if line.badge.value is None else -line.badge.value)

@@ -279,11 +279,17 @@ def test_a_rise_to_high_is_told_once_and_by_day(home, wanted):
 
 
 def test_the_morning_list_keeps_yesterday_afternoons_change_and_then_lets_it_go(home):
-    weeks_of(home, range(2, 20), **NORMAL)
-    enter(home, ago(1), spo2=93)
+    weeks_of(home, range(18), ago(2), **NORMAL)
+    enter(home, ago(1), ago(1), spo2=93)
     assert [change_of(home, ago(-days)) for days in (0, 1)] == ["worse", ""]
     enter(home, ago(-2), **NORMAL)
     assert change_of(home, ago(-2)) == "better"
+
+
+def test_a_decline_in_readings_that_came_in_late_is_on_the_morning_list(home):
+    weeks_of(home, range(18), ago(4), **NORMAL)
+    weeks_of(home, range(1, 4), spo2=93)
+    assert [change_of(home, ago(-days)) for days in (0, 1, 2)] == ["worse", "worse", ""]
 
 
 def test_morse_is_due_on_admission_then_monthly_and_after_a_fall(home):
