@@ -43,6 +43,7 @@ def run(
     scheduler = Scheduler(lambda: detector)
     scheduler.start()
     load = asyncio.run(playing.run(playlists, scheduler, seconds))
+    scheduler.wait_until_idle()
     return {
         "cameras": cameras,
         "moving_cameras": moving,

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.db import Error
 
-from alerts import sending
+from alerts import media_check, sending
 from cameras.models import CameraNode
 from cameras.node import node
 from fallwatch import pinging
@@ -43,7 +43,7 @@ def faults(now: datetime) -> dict[str, str]:
 def node_warnings(nodes: Sequence[CameraNode], now: datetime, *, for_admin: bool) -> list[str]:
     """What leaves the rooms watched, but needs seeing to."""
     can_cover = any(each.is_answering(now) and not each.fault for each in nodes)
-    warnings = []
+    warnings = [media_check.warning] if for_admin and media_check.warning else []
     for each in nodes:
         if each.is_answering(now) and not each.fault:
             if for_admin and each.notice:

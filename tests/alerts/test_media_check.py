@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from alerts import lifecycle, media_check
 from alerts.models.incident import Kind
+from fallwatch.portal import health
 
 
 @pytest.fixture(autouse=True)
@@ -22,5 +23,7 @@ def test_a_node_with_a_media_folder_of_its_own_is_known_to_every_node_until_it_i
     assert not warning_on_a_node_with(shared)
     assert "FALLWATCH_MEDIA" in warning_on_a_node_with(tmp_path / "own")
     assert "FALLWATCH_MEDIA" in warning_on_a_node_with(shared)
+    for is_admin in (True, False):
+        assert bool(health.node_warnings([], timezone.now(), for_admin=is_admin)) == is_admin
     cache.clear()
     assert not warning_on_a_node_with(shared)
