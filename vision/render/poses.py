@@ -157,17 +157,17 @@ def kneeling_up(rng: Generator) -> Pose:
 
 
 def tying_a_shoe(rng: Generator) -> Pose:
-    """On one knee, with the other foot planted."""
-    pitch, side = rng.uniform(20, 50), rng.choice([-1, 1])
+    """On one knee, with both hands at the planted foot. Hands further out would make it all fours."""
+    pitch, spine, side = rng.uniform(20, 50), rng.uniform(15, 40), rng.choice([-1, 1])
     hips, knees = (pitch + 100, pitch + 28)[::side], (115, 122)[::side]
     return Pose(
         pitch=pitch,
-        spine=rng.uniform(15, 40),
+        spine=spine,
         neck=rng.uniform(0, 25),
         hips=(hips[0], hips[1]),
         knees=(knees[0], knees[1]),
-        shoulders=_both(rng, pitch + 35, 12),
-        elbows=_pair(rng, 5, 35),
+        shoulders=_both(rng, (pitch + spine) * 0.6 + 12, 6),
+        elbows=_pair(rng, 10, 30),
     )
 
 

@@ -12,7 +12,7 @@ from vision.training.studio import WIDE, Studio
 from vision.types import WHOLE, Box
 
 # Raise this when a change here, in the augmentations or in the renderer alters the pictures.
-VERSION = 1
+VERSION = 2
 
 
 def _labelled(scene: Still) -> View:
@@ -167,8 +167,7 @@ RECIPES = {
     "hard-cases": Recipe(_hard_cases, 2000),
     "real-bedrooms": Recipe(real_bedrooms.composites, 400),
     "night": Recipe(_night, 500),
-    "look-alikes": Recipe(_look_alikes, 700),
+    "look-alikes": Recipe(_look_alikes, 1000),
 }
-LAST_PASS_ONLY = "look-alikes"
 STRESSED = ("look-alikes", "hard-cases", "near-the-lens", "real-bedrooms")
 """A last, gentle pass takes all of these, and a sample of the rest."""

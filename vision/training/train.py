@@ -21,8 +21,7 @@ def last_pass(arrays: Sequence[Path]) -> list[Path]:
 
 
 def _train_head(arrays: Sequence[Path], epochs: int, seed: int) -> fit.Weights:
-    first = [path for path in arrays if not path.parent.name.startswith(recipes.LAST_PASS_ONLY)]
-    return fit.fit(last_pass(arrays), 1, seed, start=fit.fit(first, epochs, seed))
+    return fit.fit(last_pass(arrays), 1, seed, start=fit.fit(arrays, epochs, seed))
 
 
 def train(data: Path, output: Path, *, seed: int, epochs: int, heads: int, scale: float) -> None:
