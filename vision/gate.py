@@ -20,6 +20,8 @@ _WORTH_SETTLING = 0.15
 class Gate:
     def __init__(self, detector: Eyes) -> None:
         self.looked_at_s = -math.inf
+        self.still_until_s = -math.inf
+        """The last glance that found nothing moved since the look before it."""
         self.thumbnail: Image | None = None
         """Of the picture that the detector last saw."""
         self._detector = detector
@@ -37,6 +39,8 @@ class Gate:
             return []
         self._glanced_at = frame
         if not self._has_moved(frame):
+            if self._moved_at_s <= self.looked_at_s:
+                self.still_until_s = frame.time_s
             return []
         self._moved_at_s = frame.time_s
         return [before or frame, frame]

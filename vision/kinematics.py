@@ -89,7 +89,7 @@ class Stance:
         points = self.points
         hips, knees, ankles = (skeleton.middle(points, j)[1] for j in (skeleton.HIPS, skeleton.KNEES, skeleton.ANKLES))
         thigh, trunk = knees - hips, np.linalg.norm(skeleton.trunk(points))
-        return self.sits_up and bool(thigh > 0.35 * trunk and not ankles - knees > 0.6 * thigh)
+        return self.sits_up and bool(thigh > 0.35 * trunk and not ankles - knees > 0.9 * thigh)
 
     @property
     def may_be_crouching(self) -> bool:

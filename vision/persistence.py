@@ -7,7 +7,7 @@ elsewhere for a while resets it. Once there is an alert, losing sight of the per
 import uuid
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vision import explanation, kinematics
 from vision.kinematics import Stance
@@ -26,6 +26,7 @@ _SURE_CONFIDENCE = 0.6
 _DESCENT_WINDOW_S = 8.0
 _LEAD_IN_S = 3.0
 _HALF_UP = 0.6
+_QUICKEST_INTO_BED_S = 0.8
 _RESET_AFTER_S = 1.0
 _RECOVERED_AFTER_S = 3.0
 _LAPSES_AFTER_S = 8.0
@@ -59,6 +60,13 @@ def _is_plain(person: Person, settings: Settings) -> bool:
     return person.floor_score >= settings.floor_threshold + _UNSEEN_DESCENT_MARGIN
 
 
+def _went_to_bed(trail: Sequence[Stance]) -> bool:
+    """Someone who falls in front of a bed seems, on the way down, to be lying on it."""
+    last = trail[-1]
+    lately = (stance for stance in trail if last.time_s - stance.time_s <= _QUICKEST_INTO_BED_S)
+    return last.person.posture is Posture.ON_FURNITURE and all(s.person.posture is not Posture.UPRIGHT for s in lately)
+
+
 class FloorWatch:
     def __init__(self) -> None:
         self.alert: Alert | None = None
@@ -67,6 +75,7 @@ class FloorWatch:
         self._off_floor: deque[Stance] = deque()
         self._last_look_s = 0.0
         self._may_have_dropped = False
+        """They have been seen off the floor since a drop was last looked for."""
 
     @property
     def is_down(self) -> bool:
@@ -101,6 +110,11 @@ class FloorWatch:
         """Staff have closed the incident. That silences what lies there now, and nothing that comes later."""
         if self._spell and not self.is_dismissed:
             self._dismissed_box = self._spell.box
+
+    def stay_until(self, time_s: float) -> None:
+        """Nothing moved between the last look and then, so a descent did not begin any sooner."""
+        if self._spell is None and self._off_floor and self._off_floor[-1].time_s == self._last_look_s < time_s:
+            self._off_floor.append(replace(self._off_floor[-1], time_s=time_s))
 
     def update(
         self, stance: Stance | None, time_s: float, settings: Settings, look_back: LookBack, *, beside_someone: bool
@@ -139,8 +153,7 @@ class FloorWatch:
             return
         trail = sorted([*trail, *look_back(trail)], key=lambda stance: stance.time_s)
         last = trail[-1]
-        went_to_bed = last.person.posture is Posture.ON_FURNITURE
-        if not (went_to_bed or is_at_edge(last.person.box)) and (drop := kinematics.sudden_drop(trail)):
+        if not (_went_to_bed(trail) or is_at_edge(last.person.box)) and (drop := kinematics.sudden_drop(trail)):
             self._spell = Spell(Kind.FALL, last.time_s, last, trail, drop, vanished=True, looked_back=True)
             self._spell.counted_at_s = time_s
 
@@ -212,7 +225,7 @@ class FloorWatch:
         if self._spell and self._off_floor and time_s - self._off_floor[-1].time_s > _DESCENT_WINDOW_S:
             self._spell.up_since_s = None  # Two stray looks, far apart, are not getting up.
         self._off_floor.append(stance)
-        self._may_have_dropped = stance.person.posture in (Posture.UPRIGHT, Posture.SEATED)
+        self._may_have_dropped = True
         while time_s - self._off_floor[0].time_s > _DESCENT_WINDOW_S:
             self._off_floor.popleft()
         spell, alert = self._spell, self.alert

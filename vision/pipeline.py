@@ -67,6 +67,9 @@ class Pipeline:
 
     def look(self, frame: Frame) -> Look:
         before = self._gate.thumbnail
+        if self._gate.still_until_s < frame.time_s:
+            for track in self._tracker.tracks:
+                track.watch.stay_until(self._gate.still_until_s)
         people = zones.apply(self.zones, self._gate.find(frame, is_deciding=self.is_deciding))
         blind = sight.judge(frame.thumbnail) is not sight.Sight.CLEAR
         self._tracker.update(people, frame.time_s)

@@ -8,7 +8,7 @@ from tests.support import cases
 from vision.detector import Detector
 
 if __name__ == "__main__":
-    detector, seeds = Detector(), range(100, 100 + int(sys.argv[1] if sys.argv[1:] else 5))
+    detector, seeds = Detector(), range(300, 300 + int(sys.argv[1] if sys.argv[1:] else 10))
     rows = [
         (name, wanted, sum(cases.outcome(cases.film(name, seed), detector) == wanted for seed in seeds))
         for name, (wanted, *_) in cases.CASES.items()

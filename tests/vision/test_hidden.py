@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.people import down, person, standing
-from tests.vision.test_descents import LYING, STANDING, behind_a_sofa, play
+from tests.support.people import down, frame, person, standing
+from tests.vision.test_descents import LYING, STANDING, Puppet, behind_a_sofa, play
 from tests.vision.test_pipeline import Room
-from vision.types import Posture
+from vision.pipeline import Pipeline
+from vision.types import WHOLE, Posture
 
 _DROP = (2, STANDING), (2.9, LYING)
 
@@ -20,6 +21,47 @@ def test_one_glimpse_on_the_floor_does_not_cancel_a_drop_out_of_sight(at_s):
         return behind_a_sofa(*_DROP)(time_s)
 
     assert len(play(cast)[0]) == 1
+
+
+@pytest.mark.parametrize("postures", [(0, 0, 1, 0), (0.3, 0.25, 0, 0.45)], ids=["on the bed", "nearly on the floor"])
+def test_a_posture_misread_on_the_way_down_does_not_cancel_a_drop_out_of_sight(postures):
+    def cast(time_s):
+        return [replace(each, postures=postures) if time_s > 2.05 else each for each in behind_a_sofa(*_DROP)(time_s)]
+
+    assert len(play(cast)[0]) == 1
+
+
+def test_sliding_off_the_far_side_of_a_bed_alerts():
+    def cast(time_s):
+        postures = (0, 1, 0, 0) if time_s < 2.05 else (0, 0, 1, 0) if time_s < 2.55 else (0, 0, 0.3, 0.7)
+        return [replace(each, postures=postures) for each in behind_a_sofa(*_DROP)(time_s - 0.3)]
+
+    assert len(play(cast)[0]) == 1
+
+
+def test_lying_on_the_bed_and_then_going_under_the_covers_is_no_drop():
+    def cast(time_s):
+        return [replace(each, postures=(0, 0, 1, 0)) if time_s > 1 else each for each in behind_a_sofa(*_DROP)(time_s)]
+
+    assert play(cast) == ([], [])
+
+
+def test_a_drop_after_standing_still_is_timed_from_the_first_movement():
+    class Unsure(Puppet):
+        """The coarse look back misplaces the head of someone standing."""
+
+        def picture(self, number):
+            return super().picture(max(number, 20))
+
+        def look(self, image, gaze=None):
+            found = super().look(image)
+            is_misplaced = gaze.region != WHOLE and found == self.cast(0)
+            return self.cast(2.3) if is_misplaced else found
+
+    puppet = Unsure(behind_a_sofa(*_DROP), 10)
+    pipeline = Pipeline(puppet)
+    looks = filter(None, (pipeline.step(frame(n / 10, puppet.picture(n))) for n in range(120)))
+    assert sum(len(look.alerts) for look in looks) == 1
 
 
 def test_one_look_at_a_coat_does_not_cancel_a_drop_out_of_sight():
