@@ -55,9 +55,11 @@ def _trim(count: int) -> int:
     return min(count // 10, max(count - _CONTINUOUS_A_DAY + 1, 0))
 
 
-def _range(sign: str, minutes: Iterable[Minute]) -> Range:
+def _range(sign: str, points: set[Point]) -> Range:
     """A reading that is too high does not help to outvote one that is too low, nor the other way round."""
-    _, lows, highs, middles = map(sorted, zip(*minutes, strict=True))
+    if len(points) == 1:
+        return Range.at(next(iter(points))[1])
+    _, lows, highs, middles = map(sorted, zip(*steadied(sorted(points)), strict=True))
     if len(lows) < _CONTINUOUS_A_DAY:
         return Range(lows[0], lows[0], median(middles), highs[-1], highs[-1])
     not_high = bisect_left(highs, _LIMITS.get((sign, "high"), inf))
@@ -111,7 +113,7 @@ def signs(packets: Sequence[Sequence[Series]]) -> dict[str, Range]:
     for kind in sorted(points, key=lambda kind: kind != SIGN_OF.get(kind)):
         sign = SIGN_OF.get(kind, kind)
         for of_device in filter(None, points[kind].values()):
-            ranges[sign].append(_range(sign, steadied(sorted(of_device))))
+            ranges[sign].append(_range(sign, of_device))
     return {sign: widest(own) for sign, own in ranges.items()}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from uuid import UUID
 
-from django.db.models import Min
+from django.db.models import Min, Q
 
 from residents.models import Resident, Site, User
 from risk import latest
@@ -73,17 +73,21 @@ class Line:
         return "better" if self.gain < 0 else ""
 
 
-def _recent_badges(resident_ids: list[UUID], day: date) -> dict[UUID, dict[date, Badge]]:
-    rows = Score.objects.filter(resident__in=resident_ids, day__range=(day - timedelta(days=_LATEST_DAYS), day))
+def _recent_badges(
+    resident_ids: list[UUID], revised_from: dict[UUID, date], day: date
+) -> dict[UUID, dict[date, Badge]]:
+    late = [pk for pk, first in revised_from.items() if (day - first).days > 2]
+    week = Score.objects.filter(resident__in=resident_ids, day__range=(day - timedelta(days=_LATEST_DAYS), day))
+    rows = week.filter(Q(day__gte=day - timedelta(days=3)) | Q(resident__in=late))
     result: dict[UUID, dict[date, Badge]] = defaultdict(dict)
     for pk, on, *fields in rows.order_by("day").values_list("resident", "day", *Badge._fields):
         result[pk][on] = Badge(*fields)
     return result
 
 
-def _revised_from(resident_ids: list[UUID], site: Site, day: date) -> dict[UUID, date]:
+def _revised_from(site: Site, day: date) -> dict[UUID, date]:
     since = datetime.combine(day - timedelta(days=1), time.min, site.zone)
-    parts = Part.objects.filter(resident__in=resident_ids, last_day__gt=day - timedelta(days=_LATEST_DAYS))
+    parts = Part.objects.filter(last_day__gt=day - timedelta(days=_LATEST_DAYS))
     new = parts.filter(batch__state=Batch.State.STORED, batch__stored_at__gte=since)
     return dict(new.order_by().values_list("resident").annotate(Min("first_day")))
 
@@ -92,9 +96,9 @@ def lines(user: User, site: Site, now: datetime) -> list[Line]:
     """The highest score first."""
     day = site.day_of(now)
     residents = roll.present(user, day)
-    badges, statuses = _recent_badges([r.pk for r in residents], day), roll.morse_statuses(residents, site, now)
+    revised_from, statuses = _revised_from(site, day), roll.morse_statuses(residents, site, now)
+    badges = _recent_badges([r.pk for r in residents], revised_from, day)
     fallen = falls.since(day - timedelta(days=1), site)
-    revised_from = _revised_from([r.pk for r in residents], site, day)
 
     def line(resident: Resident) -> Line:
         own = badges[resident.pk]
