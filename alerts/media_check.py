@@ -1,18 +1,14 @@
 """Whether this node finds the pictures that others stored. A thread asks, so that no page waits for a hung disk."""
 
-import logging
 import socket
-import threading
-import time
 from contextlib import suppress
 
 from django.core.cache import cache
 from django.core.files.storage import default_storage
-from django.db import Error, connections
+from django.db import Error
 
+from alerts import repeating
 from alerts.models import Incident
-
-logger = logging.getLogger(__name__)
 
 _EVERY_S = 20
 _NEWEST = 5
@@ -36,17 +32,10 @@ def check() -> None:
     warning = cache.get(_KEY, "")
 
 
-def _check_for_ever() -> None:
-    while True:
-        try:
-            with suppress(Error, OSError):  # An outage says nothing about what is shared.
-                check()
-        except Exception:
-            logger.exception("The media store could not be checked")
-        finally:
-            connections.close_all()
-        time.sleep(_EVERY_S)
+def _check_unless_away() -> None:
+    with suppress(Error, OSError):  # An outage says nothing about what is shared.
+        check()
 
 
 def start() -> None:
-    threading.Thread(target=_check_for_ever, name="media-check", daemon=True).start()
+    repeating.start("media-check", _check_unless_away, _EVERY_S, "The media store could not be checked")

@@ -1,16 +1,11 @@
 """While Redis or the workers are away, web and camera nodes escalate and send alerts themselves."""
 
-import logging
-import threading
-import time
 from contextlib import suppress
 
-from django.db import Error, connections
+from django.db import Error
 from django.utils import timezone
 
-from alerts import escalation, outbox, sending
-
-logger = logging.getLogger(__name__)
+from alerts import escalation, outbox, repeating, sending
 
 _EVERY_S = 1.0
 
@@ -23,17 +18,11 @@ def step_in() -> None:
 
 
 def _stand_by() -> None:
-    while True:
-        time.sleep(_EVERY_S)
-        try:
-            with suppress(Error):  # Without the database there is nothing to send, and others report it.
-                step_in()
-        except Exception:
-            logger.exception("Alerts could not be sent in the workers’ place")
-        finally:
-            connections.close_all()
+    with suppress(Error):  # Without the database there is nothing to send, and others report it.
+        step_in()
 
 
 def start() -> None:
     outbox.keep_own_senders()
-    threading.Thread(target=_stand_by, name="understudy", daemon=True).start()
+    failure = "Alerts could not be sent in the workers’ place"
+    repeating.start("understudy", _stand_by, _EVERY_S, failure, first_after_s=_EVERY_S)

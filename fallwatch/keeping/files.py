@@ -1,6 +1,5 @@
 """The site's files, wherever Django's storage keeps them."""
 
-import math
 from collections.abc import Iterator
 
 from django.apps.registry import Apps
@@ -10,7 +9,6 @@ from django.db import models
 from fallwatch.keeping import schema
 from risk.intake import uploads
 
-_PIECES = "imports"
 _STILL_NEEDED = ("uploading", "waiting", "reading", "question")
 
 
@@ -28,7 +26,7 @@ def stored(folder: str = "") -> Iterator[str]:
 def _pieces_of_imports(registry: Apps) -> Iterator[str]:
     if batch := schema.tables(registry).get("risk_batch"):
         for pk, size_bytes in batch._base_manager.filter(state__in=_STILL_NEEDED).values_list("pk", "received_bytes"):
-            yield from (f"{_PIECES}/{pk}.{n}" for n in range(math.ceil(size_bytes / uploads.PIECE_BYTES)))
+            yield from uploads.names_of_pieces(pk, size_bytes)
 
 
 def named_by_rows(registry: Apps) -> set[str]:
@@ -41,4 +39,4 @@ def upload_folders(registry: Apps) -> tuple[str, ...]:
     """Where a file matters only while a row names it."""
     places = (field.upload_to for _, field in schema.fields_of_kind(registry, models.FileField))
     folders = {place.partition("/")[0] for place in places if isinstance(place, str)}
-    return tuple(f"{folder}/" for folder in (folders | {_PIECES}) - {""})
+    return tuple(f"{folder}/" for folder in (folders | {uploads.FOLDER}) - {""})

@@ -33,10 +33,6 @@ def without_database(user: User) -> str:
     return render_to_string("live/banners.html", {"faults": [health.DATABASE_AWAY if user.is_carer else _NOT_WORKING]})
 
 
-def _room_ids(user: User) -> set[int]:
-    return set(Room.objects.visible_to(user).order_by().values_list("pk", flat=True))
-
-
 def _on_duty() -> list[str]:
     return list(User.objects.carers().filter(on_duty=True).values_list("name", flat=True))
 
@@ -127,7 +123,10 @@ class Reading:
         )
 
     def _rooms_of(self, viewer: Viewer) -> set[int]:
-        return self._once(("ids", viewer.post), lambda: _room_ids(viewer.user))
+        def read() -> set[int]:
+            return set(Room.objects.visible_to(viewer.user).order_by().values_list("pk", flat=True))
+
+        return self._once(("ids", viewer.post), read)
 
     def _alerts(self, viewer: Viewer, name: str) -> str:
         user, visible = viewer.user, self._visible(viewer)

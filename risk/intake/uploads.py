@@ -1,6 +1,7 @@
 """A file arrives, and is kept, in pieces: the web server holds a request's whole body in memory."""
 
 import shutil
+import uuid
 from typing import IO
 
 from django.conf import settings
@@ -13,13 +14,18 @@ from alerts import media
 from alerts.lifecycle import RefusedError
 from risk.models import Batch
 
+FOLDER = "imports"
 PIECE_BYTES = 4_000_000
 MAX_BYTES = 4_000_000_000
 NO_ROOM = "The server’s disk has too little room for this file."
 
 
-def _name(batch: Batch, offset: int) -> str:
-    return f"imports/{batch.pk}.{offset // PIECE_BYTES}"
+def _name(batch_id: uuid.UUID, offset: int) -> str:
+    return f"{FOLDER}/{batch_id}.{offset // PIECE_BYTES}"
+
+
+def names_of_pieces(batch_id: uuid.UUID, size_bytes: int) -> list[str]:
+    return [_name(batch_id, offset) for offset in range(0, size_bytes, PIECE_BYTES)]
 
 
 def has_room_for(size_bytes: int) -> bool:
@@ -36,8 +42,8 @@ def receive(batch: Batch, offset: int, piece: bytes) -> None:
         raise RefusedError("The upload was interrupted. Choose the file again.")
     if not media.disk_has_room():
         raise RefusedError(NO_ROOM)
-    default_storage.delete(_name(batch, offset))
-    default_storage.save(_name(batch, offset), ContentFile(piece))
+    default_storage.delete(_name(batch.pk, offset))
+    default_storage.save(_name(batch.pk, offset), ContentFile(piece))
     batch.received_bytes += len(piece)
     batch.state = Batch.State.WAITING if batch.received_bytes == batch.size_bytes else batch.state
     row = Batch.objects.filter(pk=batch.pk, state=Batch.State.UPLOADING)
@@ -46,15 +52,15 @@ def receive(batch: Batch, offset: int, piece: bytes) -> None:
 
 
 def join(batch: Batch, target: IO[bytes]) -> None:
-    for offset in range(0, batch.size_bytes, PIECE_BYTES):
-        with default_storage.open(_name(batch, offset)) as piece:
+    for name in names_of_pieces(batch.pk, batch.size_bytes):
+        with default_storage.open(name) as piece:
             shutil.copyfileobj(piece, target)
     target.seek(0)
 
 
 def remove(batch: Batch) -> None:
     """With the piece after the last, which an upload that was cut off may have left."""
-    names = [_name(batch, offset) for offset in range(0, batch.received_bytes + PIECE_BYTES, PIECE_BYTES)]
+    names = names_of_pieces(batch.pk, batch.received_bytes + PIECE_BYTES)
 
     def delete() -> None:
         for name in names:

@@ -3,12 +3,13 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import date, datetime, time
+from datetime import date
 
 from django.db.models import Q
 
 from alerts.models import Incident
 from alerts.models.incident import DETECTED, FALL_OUTCOMES, Kind
+from cameras.uptime import midnight
 from residents.models import Site
 
 Fall = tuple[date, bool]
@@ -21,7 +22,7 @@ def since(first: date, site: Site, resident_ids: Collection[uuid.UUID] | None = 
     rows = Incident.objects.filter(
         Q(outcome__in=FALL_OUTCOMES) | undecided,
         resident__isnull=False,
-        alerted_at__gte=datetime.combine(first, time.min, site.zone),
+        alerted_at__gte=midnight(first, site),
     )
     if resident_ids is not None:
         rows = rows.filter(resident__in=resident_ids)

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from uuid import UUID
 
 from django.db.models import Min, Q
 
+from cameras.uptime import midnight
 from residents.models import Resident, Site, User
 from risk import latest
 from risk.inference.bands import Level
@@ -86,7 +87,7 @@ def _recent_badges(
 
 
 def _revised_from(site: Site, day: date) -> dict[UUID, date]:
-    since = datetime.combine(day - timedelta(days=1), time.min, site.zone)
+    since = midnight(day - timedelta(days=1), site)
     parts = Part.objects.filter(last_day__gt=day - timedelta(days=_LATEST_DAYS))
     new = parts.filter(batch__state=Batch.State.STORED, batch__stored_at__gte=since)
     return dict(new.order_by().values_list("resident").annotate(Min("first_day")))
