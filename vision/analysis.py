@@ -104,7 +104,8 @@ def analyse(
 ) -> Analysis:
     """Plays the file as a camera would send it, and holds its last frame so that a late fall can still alert."""
     started_s = time.process_time()
-    video, pipeline, analysis = VideoFile(path), Pipeline(detector, settings), Analysis()
+    pipeline, analysis = Pipeline(detector, settings), Analysis()
+    video = VideoFile(path, may_rest=lambda: pipeline.is_at_rest and not annotated_path)
     freeze, previous_s = FreezeDetector(), 0.0
     try:
         video.check_start()

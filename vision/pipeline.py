@@ -14,7 +14,7 @@ from vision.falls.state import Phase, RoomState
 from vision.media.frames import Frame
 from vision.models.interface import PersonFinder
 from vision.motion import picture_quality
-from vision.motion.gate import Gate, changed_pixels
+from vision.motion.gate import Attention, Gate, changed_pixels
 from vision.occupants.watch import Watch
 from vision.room import gait, zones
 from vision.room.memory import RoomMemory
@@ -61,6 +61,8 @@ class Pipeline:
         self.zones: Sequence[zones.Zone] = ()
         self.orientation = Orientation()
         """Set this to what was last known, or to an administrator's choice. Frames are turned by it on their way in."""
+        self.is_watched = False
+        """Set this while someone looks in or tests the room, so that its figures keep up with them."""
         self._detector, self._compass, self._watch = detector, Compass(detector), Watch()
         self._begin_view()
 
@@ -104,7 +106,18 @@ class Pipeline:
         """Call this for every frame: it also keeps those that may show a descent."""
         for moving in self._gate.check_motion(frame.turned(self.orientation.turns)):
             self._past.keep(moving)
-        return self._gate.is_due(frame.time_s, is_deciding=self.is_deciding or self._watch.is_changing)
+        return self._gate.is_due(frame.time_s, self._attention)
+
+    @property
+    def _attention(self) -> Attention:
+        if self.is_deciding or self._watch.is_changing:
+            return Attention.CONSTANT
+        return Attention.CLOSE if self.is_watched or self._watch.is_timing else Attention.CALM
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Nothing is happening, so frames may be held back for as long as they show no change."""
+        return self._attention is Attention.CALM and not self.has_open_episode and self._gate.is_at_rest
 
     def look(self, frame: Frame) -> Look:
         frame = frame.turned(self.orientation.turns)
@@ -119,6 +132,7 @@ class Pipeline:
             return self.look(frame)
         self._state, requests = lookback.decide(self._state, observation, self._past, parameters)
         self._past.finish()
+        self._gate.alerted = [each.last.box for each in self._state.episodes if each.phase is Phase.ALERTED]
         _report_faults(requests)
         thumbnail = frame.thumbnail if self._gate.thumbnail is None else self._gate.thumbnail
         timings = self._watch.step(observation, thumbnail, self._state.episodes, parameters, is_blind=blind)

@@ -19,7 +19,6 @@ from cameras.setup import room_picture
 from residents.accounts.access import signed_in_user
 from residents.models import Site, User
 from vision.media import pictures
-from vision.media.frames import Frame
 
 
 def _camera(camera_id: str) -> Camera:
@@ -102,7 +101,7 @@ def forget_room(camera_id: str) -> bytes:
 def _test(_: str, serialised: str, user_id: int) -> bytes:
     camera = next(serializers.deserialize("json", serialised)).object
     assert isinstance(camera, Camera)
-    frame = Frame(0, *ip.first_picture(Address.of(camera)))
+    frame = ip.first_frame(Address.of(camera))
     return room_picture.take(camera, frame, User.objects.get(pk=user_id))
 
 

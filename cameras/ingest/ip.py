@@ -17,6 +17,8 @@ from cameras.ingest import digest, relay
 from cameras.ingest.address import DEFAULT_PORTS, Address
 from core.phrases import Phrase
 from vision.errors import VideoError
+from vision.media.decoder import Decoder, MayRest, Packet, never
+from vision.media.frames import Frame
 from vision.media.video import MAX_PIXELS
 
 T = TypeVar("T")
@@ -118,11 +120,11 @@ def _with_waits(packets: Iterable[T]) -> Iterator[tuple[T, float]]:
         asked_at_s = time.monotonic()
 
 
-def pictures(address: Address) -> Generator[tuple[av.VideoFrame, float], None, None]:
-    """Yields each frame with its pixel aspect ratio. It ends only by raising VideoError."""
+def frames(address: Address, may_rest: MayRest = never) -> Generator[Frame, None, None]:
+    """Their times are for the caller to set. It ends only by raising VideoError."""
     _check_reachable(address)
     try:
-        yield from _decoded(address)
+        yield from _decoded(address, may_rest)
     except LoginError:
         offered = relay.challenges_of(address)
         if not address.user or all(challenge.suits_ffmpeg for challenge in offered):
@@ -130,10 +132,22 @@ def pictures(address: Address) -> Generator[tuple[av.VideoFrame, float], None, N
     if digest.best(offered) is None and not any(challenge.suits_ffmpeg for challenge in offered):
         raise LoginError(phrases.login_unsupported())
     with relay.opened(address) as relayed:
-        yield from _decoded(relayed)
+        yield from _decoded(relayed, may_rest)
 
 
-def _decoded(address: Address) -> Generator[tuple[av.VideoFrame, float], None, None]:
+def _checked(packets: Iterable[Packet], decoder: Decoder, *, has_times: bool) -> Iterator[Packet]:
+    """HTTP MJPEG has no times of its own."""
+    lag = Lag()
+    for packet, waited_s in _with_waits(packets):
+        stamp_s = float(packet.dts * packet.time_base) if has_times and packet.dts else None
+        if stamp_s and lag.behind_s(stamp_s, time.monotonic(), waited_s) > _MAX_LAG_S:
+            raise VideoError(phrases.fell_behind())
+        if decoder.unreadable > _MAX_UNREADABLE_PACKETS:
+            raise VideoError(phrases.undecodable())
+        yield packet
+
+
+def _decoded(address: Address, may_rest: MayRest) -> Generator[Frame, None, None]:
     is_rtsp = address.is_rtsp
     options = _COMMON | (_RTSP if is_rtsp else _MJPEG)
     try:
@@ -145,20 +159,9 @@ def _decoded(address: Address) -> Generator[tuple[av.VideoFrame, float], None, N
             metadata_errors="ignore",
             timeout=(_OPEN_TIMEOUT_S, _READ_TIMEOUT_S),
         ) as container:
-            stream, unreadable, lag = _video_stream(container), 0, Lag()
-            for packet, waited_s in _with_waits(container.demux(stream)):
-                # HTTP MJPEG has no times of its own.
-                stamp_s = float(packet.dts * packet.time_base) if is_rtsp and packet.dts else None
-                if stamp_s and lag.behind_s(stamp_s, time.monotonic(), waited_s) > _MAX_LAG_S:
-                    raise VideoError(phrases.fell_behind())
-                try:
-                    decoded = stream.decode(packet)
-                except av.InvalidDataError:
-                    decoded = []
-                unreadable = 0 if decoded else unreadable + 1
-                if unreadable > _MAX_UNREADABLE_PACKETS:
-                    raise VideoError(phrases.undecodable())
-                yield from ((picture, float(stream.sample_aspect_ratio or 1)) for picture in decoded)
+            stream = _video_stream(container)
+            decoder = Decoder(stream, may_rest)
+            yield from decoder.frames(_checked(container.demux(stream), decoder, has_times=is_rtsp))
     except (av.FFmpegError, OSError) as error:
         failure = _failure(error, address)
     else:
@@ -166,6 +169,6 @@ def _decoded(address: Address) -> Generator[tuple[av.VideoFrame, float], None, N
     raise failure
 
 
-def first_picture(address: Address) -> tuple[av.VideoFrame, float]:
-    with closing(pictures(address)) as stream:
+def first_frame(address: Address) -> Frame:
+    with closing(frames(address)) as stream:
         return next(stream)

@@ -65,19 +65,19 @@ class Reader(threading.Thread):
             self._stopped.wait(_WRONG_PASSWORD_WAIT_S if refusals >= _WRONG_PASSWORD_TRIES else wait_s)
 
     def _read(self, address: Address) -> None:
-        with closing(ip.pictures(address)) as stream:
-            for picture, pixel_aspect in stream:
+        with closing(ip.frames(address, self._worker.may_rest)) as stream:
+            for frame in stream:
                 if self._stopped.is_set():
                     return
-                self._worker.offer(picture, pixel_aspect)
+                self._worker.offer(frame)
 
     def _play(self, path: Path) -> None:
         """Plays the file once, in real time. Someone left on the floor stays there until their incident is closed."""
         started_s = time.monotonic()
         frame: Frame | None = None
-        for frame in VideoFile(path).as_camera():
-            if self._stopped.wait(max(started_s + frame.time_s - time.monotonic(), 0)):
+        for frame in VideoFile(path, self._worker.may_rest).as_camera():
+            if self._stopped.wait(max(started_s + frame.time_s + frame.late_s - time.monotonic(), 0)):
                 return
-            self._worker.offer(frame.source, frame.pixel_aspect)
+            self._worker.offer(frame)
         while frame and self._worker.snapshot.alert_ids and not self._stopped.wait(0.2):
-            self._worker.offer(frame.source, frame.pixel_aspect)
+            self._worker.offer(frame)

@@ -13,6 +13,7 @@ from cameras import phrases
 from cameras.live import rtc
 from cameras.runtime.worker import CameraWorker
 from core.background import spawn
+from vision.media.frames import Frame
 
 _GIVE_UP_AFTER_S = 30
 
@@ -49,7 +50,7 @@ class Publication:
                 picture = await track.recv()
                 if isinstance(picture, av.VideoFrame) and picture.width:
                     self._frame_at_s = time.monotonic()
-                    self._worker.offer(picture)
+                    self._worker.offer(Frame(0, picture))
 
     async def _close_when_silent(self) -> None:
         while self._peer.connectionState != "closed" and time.monotonic() - self._frame_at_s < _GIVE_UP_AFTER_S:

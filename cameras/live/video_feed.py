@@ -28,6 +28,7 @@ _streams: set[RTCPeerConnection] = set()
 
 def picture(worker: CameraWorker, config: CameraConfig) -> Image:
     """The newest picture that may be shown. If it is old, a warning is drawn into it, so that no player can drop it."""
+    worker.note_viewer()
     frame, known = worker.newest, worker.snapshot
     if frame is None or worker.config.paused:
         return overlay.marked_stale(np.zeros((360, 640, 3), np.uint8), _("NO PICTURE FROM THE CAMERA"))

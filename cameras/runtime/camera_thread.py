@@ -5,13 +5,12 @@ Other threads leave their messages in its `Inbox`, and read the `Snapshot` that 
 
 import logging
 import math
-import threading
 import time
 import uuid
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent import futures
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,65 +18,24 @@ from cameras.runtime import clip_buffer
 from cameras.runtime.config import CameraConfig
 from cameras.runtime.health import OFFLINE_AFTER_S, Health, Vitals
 from cameras.runtime.job_queue import Priority
+from cameras.runtime.messages import MAX_BACKLOG, STEP_EVERY_S, Inbox, LookResult, Snapshot
 from cameras.runtime.room_memory import Learner, Learnt
 from cameras.runtime.scheduler import DetectorProxy, Question, Scheduler, Turn
 from vision.errors import ModelError
 from vision.media.frames import Frame, Framing
-from vision.pipeline import Look, Pipeline
+from vision.pipeline import Pipeline
 from vision.room.orientation import Orientation
 from vision.types import Person
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-_STEP_EVERY_S, _QUIET_STEP_EVERY_S = 0.1, 0.2
+_QUIET_STEP_EVERY_S = 0.2
 _QUIET_AFTER_S = 1.0
 _FRAME_IS_OLD_AFTER_S = 0.5
 _MAX_REPEAT_S = 130
-_MAX_BACKLOG = 20
-"""Two seconds of steps, which is as far as the pipeline looks back."""
+_OWED_FOR_S = 4.0
 _RETRY_MODEL_S, _RETRY_S = 1.0, 2.0
-
-
-@dataclass
-class Inbox:
-    """Each message overwrites the one before it and is immutable, so nothing queues up and no sender waits."""
-
-    config: CameraConfig
-    newest: Frame | None = None
-    newest_by_type: dict[object, Frame] = field(default_factory=dict)
-    """The frames that have come since the last step, one of each picture type. The freeze check needs the keyframes."""
-    dismissed: frozenset[uuid.UUID] = frozenset()
-    """The alerts whose incidents have been closed."""
-    learnt: Learnt | None = None
-    """What to remember of the room, in place of whatever has been learnt so far."""
-    stopped: threading.Event = field(default_factory=threading.Event)
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """What the camera knew after its last step."""
-
-    vitals: Vitals
-    framing: Framing
-    """What is being done to the camera's frames. The people are in the picture that this gives."""
-    people: tuple[Person, ...] = ()
-    alert_ids: frozenset[uuid.UUID] = frozenset()
-    is_deciding: bool = False
-    stills: tuple[clip_buffer.Still, ...] = ()
-    """Clips are cut from these."""
-    learnt: Learnt | None = None
-
-
-@dataclass(frozen=True)
-class LookResult:
-    look: Look
-    frame: Frame
-    """It is turned as the look saw it."""
-    trial: bool
-    """The camera was in trial mode or a room test."""
-    config: CameraConfig
-    """Its zones and masks fit this frame."""
 
 
 class _Interrupted(BaseException):
@@ -101,8 +59,10 @@ class CameraThread(DetectorProxy):
         self._turn: Turn | None = None
         self._frame: Frame | None = None
         """The last one that was taken from the inbox."""
-        self._backlog: deque[Frame] = deque(maxlen=_MAX_BACKLOG)
+        self._backlog: deque[Frame] = deque(maxlen=MAX_BACKLOG)
         """The frames that the pipeline has yet to see, because it was in the middle of a look."""
+        self._owed: Frame | None = None
+        """A frame from a rest that wants a look. It gets one before any newer frame, so that the rest costs no time."""
         self._has_missed_frames = False
         self._next_step_s = self._next_look_s = -math.inf
         self.snapshot = Snapshot(Vitals(), self._framing)
@@ -169,6 +129,7 @@ class CameraThread(DetectorProxy):
 
     def _replace_pipeline(self, orientation: Orientation) -> None:
         self._backlog.clear()
+        self._owed = None
         self._pipeline = Pipeline(self)
         self._pipeline.orientation = orientation
 
@@ -183,17 +144,24 @@ class CameraThread(DetectorProxy):
         """Does the cheap work on a new frame, none of which needs the pipeline. Returns False if that failed."""
         now_s, frame, known = time.monotonic(), self._inbox.newest, self.snapshot
         is_quiet = not self._turn and now_s - self._health.looked_at_s > _QUIET_AFTER_S
-        self._next_step_s = now_s + (_QUIET_STEP_EVERY_S if is_quiet else _STEP_EVERY_S)
+        self._next_step_s = now_s + (_QUIET_STEP_EVERY_S if is_quiet else STEP_EVERY_S)
         before, self._frame = self._frame, frame
         try:
             if frame and frame is not before:
                 self._has_missed_frames |= before is None or frame.time_s - before.time_s > OFFLINE_AFTER_S
-                self._keep_frame(frame.shaped(self._aspect), known)
+                for each in (*self._take_late(before, frame), frame):
+                    self._keep_frame(each.shaped(self._aspect), known)
         except Exception as error:
             self._next_step_s = self._retry_at_s(error)
             return False
         self.snapshot = replace(known, vitals=self._health.vitals(), stills=self._history.stills)
         return True
+
+    def _take_late(self, before: Frame | None, newest: Frame) -> Iterator[Frame]:
+        late = self._inbox.late
+        while late and late[0].time_s < newest.time_s:
+            if (frame := late.popleft()).time_s > (before or newest).time_s:
+                yield frame
 
     def _keep_frame(self, frame: Frame, known: Snapshot) -> None:
         config, upright = self._config, self._framing.of(frame)
@@ -207,20 +175,28 @@ class CameraThread(DetectorProxy):
         """This goes on while a look waits for its turn, so that the look back at a descent has no gaps."""
         pipeline, frame, now_s, is_wanted = self._pipeline, self._frame, time.monotonic(), False
         try:
-            pipeline.settings = self._config.settings
+            pipeline.settings, pipeline.is_watched = self._config.settings, self._inbox.is_watched
             for alert_id in self._inbox.dismissed & self.snapshot.alert_ids:
                 pipeline.dismiss(alert_id)
             # A fall can knock the camera out. Its last picture then stands until the hold is over.
             is_old = frame is not None and _FRAME_IS_OLD_AFTER_S < now_s - frame.time_s < _MAX_REPEAT_S
             if frame and is_old and pipeline.is_deciding and not self._backlog:
                 self._backlog.append(replace(frame.shaped(self._aspect), time_s=now_s))
-            while self._backlog:
-                is_wanted = pipeline.wants_look(self._backlog.popleft())
+            is_wanted = self._feed_backlog(now_s)
             self._publish_pipeline(self.snapshot.people)
         except Exception as error:
             self._next_step_s = self._retry_at_s(error)
         if is_wanted and not self._turn and now_s >= self._next_look_s:
             self._ask_for_turn(now_s)
+
+    def _feed_backlog(self, now_s: float) -> bool:
+        """Returns whether a look is wanted. A server too busy to catch up on a rest goes on to the present."""
+        is_wanted = self._owed is not None
+        while not (self._owed and now_s - self._owed.time_s < _OWED_FOR_S) and self._backlog:
+            frame = self._backlog.popleft()
+            is_wanted = self._pipeline.wants_look(frame)
+            self._owed = frame if is_wanted and frame.late_s else None
+        return is_wanted
 
     def _publish_pipeline(self, people: tuple[Person, ...]) -> None:
         self.snapshot = Snapshot(
@@ -229,6 +205,7 @@ class CameraThread(DetectorProxy):
             people=people,
             alert_ids=frozenset(self._pipeline.alert_ids),
             is_deciding=self._pipeline.is_deciding,
+            is_at_rest=self._pipeline.is_at_rest,
             stills=self._history.stills,
             learnt=self._learner.learnt,
         )
@@ -241,12 +218,13 @@ class CameraThread(DetectorProxy):
             self._turn = Turn(self._scheduler, Priority.CAMERA)
 
     def _make_look(self, on_look: Callable[[LookResult], object]) -> None:
-        """Looks at whatever is newest now that the turn has come."""
-        frame, trial, cpu_before_s = self._inbox.newest or self._frame, self._config.trial, time.thread_time()
+        """Looks at whatever is newest now that the turn has come, unless a look is owed to the past."""
+        owed, self._owed = self._owed, None
+        frame, trial, cpu_before_s = owed or self._inbox.newest or self._frame, self._config.trial, time.thread_time()
         try:
             if frame is None:  # The camera has been given another source since it asked.
                 return
-            if time.monotonic() - frame.time_s > _FRAME_IS_OLD_AFTER_S:
+            if not owed and time.monotonic() - frame.time_s > _FRAME_IS_OLD_AFTER_S:
                 frame = replace(frame, time_s=time.monotonic())
             self._prepare_pipeline()
             look = self._pipeline.look(frame.shaped(self._aspect))

@@ -6,18 +6,19 @@ import threading
 import time
 import uuid
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-import av
 from django.utils import timezone
 
 from cameras import phrases, signals
 from cameras.events import clips, sightings
 from cameras.events.reporter import Reporter
 from cameras.models.camera import Status
-from cameras.runtime.camera_thread import CameraThread, Inbox, LookResult, Snapshot
+from cameras.runtime.camera_thread import CameraThread
 from cameras.runtime.config import CameraConfig
+from cameras.runtime.messages import Inbox, LookResult, Snapshot
 from cameras.runtime.room_memory import Learnt
 from cameras.runtime.scheduler import Scheduler
 from cameras.status import coverage, status_reports
@@ -66,11 +67,21 @@ class CameraWorker:
     def stop(self) -> None:
         self._inbox.stopped.set()
 
-    def offer(self, picture: av.VideoFrame, pixel_aspect: float = 1.0) -> None:
-        """Overwrites the last frame, so frames are dropped and never delayed."""
-        frame = Frame(time.monotonic(), picture, pixel_aspect)
-        self._inbox.newest_by_type[picture.key_frame, picture.pict_type] = self._inbox.newest = frame
+    def offer(self, frame: Frame) -> None:
+        """Gives it its time. It overwrites the last frame, unless it is one of those held back during a rest."""
+        frame = replace(frame, time_s=time.monotonic() - frame.late_s, held=False)
+        if frame.late_s:
+            self._inbox.catch_up(frame)
+        else:
+            self._inbox.newest_by_type[frame.source.key_frame, frame.source.pict_type] = self._inbox.newest = frame
         self.source_error = ""
+
+    def may_rest(self) -> bool:
+        """Whether the source may skip frames for as long as they show no change."""
+        return not self._inbox.is_watched and (self.snapshot.is_at_rest or self.config.paused is not None)
+
+    def note_viewer(self) -> None:
+        self._inbox.viewed_at_s = time.monotonic()
 
     def forget_frame(self) -> None:
         self._inbox.newest = None

@@ -20,7 +20,7 @@ def test_every_status_can_be_named_in_a_sentence(status):
 
 def test_why_a_camera_fails_is_stored_as_a_code_and_worded_on_its_page(home, client_of):
     with pytest.raises(VideoError) as raised:
-        ip.first_picture(Address("file", "", None, ""))
+        ip.first_frame(Address("file", "", None, ""))
     report = status_reports.Report(Status.OFFLINE, phrases.reason(raised.value))
     status_reports.record([(home.camera, report)], timezone.now())
     assert Camera.objects.get(pk=home.camera.pk).status_detail == phrases.unknown_protocol()

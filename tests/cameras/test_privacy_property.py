@@ -24,7 +24,7 @@ from cameras.learning import examples
 from cameras.live import video_feed
 from cameras.models import Camera, Zone
 from cameras.models.camera import Status
-from cameras.runtime.camera_thread import Snapshot
+from cameras.runtime.messages import Snapshot
 from cameras.runtime.health import Vitals
 from cameras.setup import masks, room_picture
 from fallwatch.portal import personal_data

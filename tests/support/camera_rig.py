@@ -59,7 +59,7 @@ class Rig:
         while not condition():
             assert time.monotonic() < deadline_s
             if streaming:
-                self.worker.offer(frame(0, self.picture()).source)
+                self.worker.offer(frame(0, self.picture()))
             time.sleep(0.04)
 
     def until_status(self, status):

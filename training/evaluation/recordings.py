@@ -21,11 +21,12 @@ from vision.falls import lookback
 from vision.falls.observation import Observation, Stance
 from vision.media.frames import Frame
 from vision.models.interface import LookRequest, PersonFinder
+from vision.motion.gate import Attention
 from vision.pipeline import Pipeline
 from vision.skeleton import Skeleton
 from vision.types import Box, Person
 
-VERSION = 1
+VERSION = 2
 _SAME_REGION_IOU = 0.5
 
 
@@ -72,7 +73,7 @@ class _Recorder(Pipeline):
         self.recording = self._past.recording = Recording()
 
     def _observe(self, frame: Frame, *, blind: bool) -> Observation:
-        is_for_motion = self._gate.is_due(frame.time_s, is_deciding=False)
+        is_for_motion = self._gate.is_due(frame.time_s, Attention.CLOSE)
         observation = super()._observe(frame, blind=blind)
         self.recording.looks.append(RecordedLook(observation, is_for_motion, self._past.times_s))
         height, width = lookback.kept_image(frame).shape[:2]

@@ -43,19 +43,19 @@ class KeptFrames:
 
     def __init__(self, finder: PersonFinder, p: Parameters) -> None:
         self._finder, self._every_s = finder, p.look_back_every_s
-        self._kept: deque[tuple[float, Image]] = deque(maxlen=round(p.look_back_s / p.look_back_every_s) + 1)
+        self._kept: deque[Frame] = deque(maxlen=round(p.look_back_s / p.look_back_every_s) + 1)
         self._request: LookRequest | None = None
 
     @property
     def times_s(self) -> list[float]:
-        return [time_s for time_s, _ in self._kept]
+        return [frame.time_s for frame in self._kept]
 
     def keep(self, frame: Frame) -> None:
-        if not self._kept or frame.time_s - self._kept[-1][0] >= self._every_s:
-            self._kept.append((frame.time_s, kept_image(frame)))
+        if not self._kept or frame.time_s - self._kept[-1].time_s >= self._every_s:
+            self._kept.append(frame.for_keeping(_SIDE_PX))
 
     def people(self, time_s: float, around: Box) -> Sequence[Person]:
-        image = dict(self._kept)[time_s]
+        image = kept_image(next(frame for frame in self._kept if frame.time_s == time_s))
         if self._request is None or self._request.region != region(around, image):
             self._request = LookRequest(region(around, image))
         return self._finder.look(image, self._request)

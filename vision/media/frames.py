@@ -25,6 +25,10 @@ class Frame:
     """True for the repeats of a file's last frame."""
     turns: int = 0
     """Quarter turns anticlockwise that every conversion applies, on top of any that the video itself asks for."""
+    late_s: float = 0.0
+    """How long it waited to be decoded, because the room had been at rest."""
+    follows_rest: bool = False
+    """The frames before it were never decoded, since this one showed no change."""
 
     # Not functools.cached_property: in Python 3.11 its one lock would make all cameras convert in turn.
     _converted: dict[tuple[float, str, float, int], Image] = field(default_factory=dict, repr=False, compare=False)
@@ -39,6 +43,12 @@ class Frame:
             return self
         source_aspect = 1 / aspect if self._own_turns % 2 else aspect
         return replace(self, pixel_aspect=source_aspect * self.source.height / self.source.width)
+
+    def for_keeping(self, side_px: int) -> "Frame":
+        """Holds about as much memory as a picture of this size. Most kept frames are never converted at all."""
+        if self.source.width * self.source.height <= 2 * side_px**2:
+            return replace(self, _converted={})
+        return Frame(self.time_s, av.VideoFrame.from_ndarray(self.scaled(side_px), "rgb24"))
 
     @property
     def _own_turns(self) -> int:

@@ -90,7 +90,8 @@ def _blurred(image: Image) -> Image:
     """Through a tiny picture, so that the detail is gone and not merely smeared."""
     height, width = image.shape[:2]
     tiny = pictures.resize(image, *pictures.fitted_size(width, height, _BLUR_CELLS))
-    return np.asarray(cv2.blur(pictures.resize(tiny, width, height), (21, 21)), np.uint8)
+    softened = cv2.blur(pictures.resize(tiny, max(width // 4, 1), max(height // 4, 1)), (5, 5))
+    return pictures.resize(np.asarray(softened, np.uint8), width, height)
 
 
 def _outlines(image: Image) -> Image:

@@ -13,6 +13,7 @@ from av.stream import Disposition
 
 from core.translation import gettext as _
 from vision.errors import VideoError, unreadable_video
+from vision.media.decoder import Decoder, MayRest, never
 from vision.media.frames import Frame
 from vision.types import Image
 
@@ -82,8 +83,8 @@ def _must_be_whole(read_s: float, promised_s: float) -> None:
 class VideoFile:
     """Iterating decodes the file. Times start at 0 and never go back."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, may_rest: MayRest = never) -> None:
+        self.path, self._may_rest = path, may_rest
         self.duration_s = 0.0
         """How much has been decoded so far."""
 
@@ -95,10 +96,10 @@ class VideoFile:
 
     def _frames(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Frame]:
         step_s = 1 / float(stream.guessed_rate or 25)
-        pixel_aspect = float(stream.sample_aspect_ratio or 1)
         time_s, previous_stamp_s = -step_s, None
         self.duration_s = 0.0
-        for picture in _pictures(container, stream):
+        for frame in _decoded(container, stream, self._may_rest):
+            picture = frame.source
             stamp_s = None if picture.pts is None else picture.time
             if stamp_s is None or previous_stamp_s is None or stamp_s <= previous_stamp_s:
                 time_s += step_s
@@ -107,13 +108,13 @@ class VideoFile:
             previous_stamp_s = stamp_s
             shown_s = float(picture.duration * (picture.time_base or 0))
             self.duration_s = time_s + (shown_s or step_s)
-            yield Frame(time_s, picture, pixel_aspect)
+            yield replace(frame, time_s=time_s)
 
     def as_camera(self) -> Iterator[Frame]:
         """The frames as a camera would send them: with no gaps, and the last one held."""
         last = None
         for frame in self:
-            if last is not None:
+            if last is not None and not frame.follows_rest:
                 yield from _repeats(last, min(frame.time_s, last.time_s + _LONGEST_GAP_S))
             yield (last := frame)
         if last is not None:
@@ -136,17 +137,15 @@ class VideoFile:
             _must_be_whole(last_s - _start_s(stream), _promised_s(container, stream))
 
 
-def _pictures(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
-    """Skips damaged packets, as a player does. The caller notices if the end is missing."""
+def _decoded(container: InputContainer, stream: av.VideoStream, may_rest: MayRest) -> Iterator[Frame]:
+    """The caller notices if the end is missing."""
     with suppress(av.FFmpegError):
-        for packet in container.demux(stream):
-            with suppress(av.InvalidDataError):
-                yield from stream.decode(packet)
+        yield from Decoder(stream, may_rest).frames(container.demux(stream))
 
 
 def _repeats(frame: Frame, until_s: float) -> Iterable[Frame]:
     count = int((until_s - frame.time_s) / _REPEAT_EVERY_S - 0.5)
-    return (replace(frame, time_s=frame.time_s + (i + 1) * _REPEAT_EVERY_S) for i in range(count))
+    return (replace(frame, time_s=frame.time_s + (i + 1) * _REPEAT_EVERY_S, late_s=0.0) for i in range(count))
 
 
 class VideoWriter:

@@ -97,9 +97,10 @@ class Backbone:
     def _run(self, image: Image, chosen: Mask, attention: Sequence[Floats]) -> Floats:
         """The chosen patches' features. Their keys and values are written into `attention`."""
         tokens = np.flatnonzero(np.append(True, chosen))
+        patches = image.reshape(len(chosen), PATCH_PX, -1, PATCH_PX, 3).swapaxes(1, 2)[chosen]
         inputs = {
-            "image": np.ascontiguousarray(image[None]),
-            "positions": self._positions_for(*chosen.shape),
+            "image": patches.reshape(1, -1, PATCH_PX, 3),
+            "positions": self._positions_for(*chosen.shape)[chosen][:, None],
             "at": np.stack([np.zeros_like(tokens), tokens], axis=1, dtype=np.int64)[None],
         }
         binding = self._session.io_binding()

@@ -1,4 +1,4 @@
-"""The cached backbone graph, rewritten for running. The weights are the same in each form."""
+"""The stored graphs, rewritten for running."""
 
 from typing import Any
 
@@ -6,8 +6,9 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from vision.models.backbone_graph import HEADS, WIDTH
+from vision.models.backbone_graph import HEADS, WIDTH, quantised
 
+_NARROWEST = 32
 _describe = helper.make_tensor_value_info
 
 
@@ -17,8 +18,9 @@ def _replace_nodes(model: onnx.ModelProto, nodes: list[onnx.NodeProto]) -> None:
 
 
 def in_part(model: onnx.ModelProto) -> bytes:
-    """Works out only the tokens listed in `at`. They attend to the keys and values that are kept for the others.
+    """Works out only some patches, which attend to the keys and values that are kept for the others.
 
+    `image` is those patches, one below another, and `at` lists their places among all the tokens.
     `kept0`, `kept1`, ... are each layer's keys and then its values. `updated0`, ... are those with the new tokens in.
     """
     graph, nodes, count = model.graph, [], 0
@@ -33,10 +35,23 @@ def in_part(model: onnx.ModelProto) -> bytes:
                 nodes.append(helper.make_node("ScatterND", [kept, "at", node.input[slot]], [updated]))
                 node.input[slot] = updated
         nodes.append(node)
-        if node.op_type == "Concat":
-            nodes.append(helper.make_node("GatherND", ["embedded", "at"], list(node.output)))
-            node.output[0] = "embedded"
     _replace_nodes(model, nodes)
+    return bytes(model.SerializeToString())
+
+
+def in_bytes(model: onnx.ModelProto) -> bytes:
+    """For the heads: each product with a matrix of weights is done in int8, as the backbone's are."""
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    for node in model.graph.node:
+        tensor = constants.get(node.input[1]) if node.op_type == "MatMul" else None
+        # The last layer is too narrow to gain anything, and its errors would not average out.
+        if tensor and len(tensor.dims) == 2 and tensor.dims[1] >= _NARROWEST:
+            weight, scale = quantised(numpy_helper.to_array(tensor))
+            tensor.CopyFrom(numpy_helper.from_array(weight, tensor.name))
+            model.graph.initializer.append(numpy_helper.from_array(scale, f"{tensor.name}-scale"))
+            node.op_type, node.domain = "DynamicQuantizeMatMul", "com.microsoft"
+            node.input.append(f"{tensor.name}-scale")
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     return bytes(model.SerializeToString())
 
 

@@ -8,12 +8,26 @@ from vision.types import WHOLE, Box, Image, Person, Survey
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What one set of heads last made of a view."""
+
+    picture: int
+    """Its number in the patch memory."""
+    found: list[Person]
+    """By the heads alone."""
+    finished: list[Person]
+    """The same people, after any closer look, and with their skeletons."""
+
+
+@dataclass(frozen=True)
 class LookRequest:
     """A run of looks at one view. Each works out only what has changed since the one before."""
 
     region: Box = WHOLE
     """Anything less than the whole picture is looked at once and coarsely."""
     memory: PatchMemory = field(default_factory=PatchMemory)
+    answers: dict[object, Answer] = field(default_factory=dict)
+    """For each set of heads that has looked."""
 
 
 class PersonFinder(Protocol):

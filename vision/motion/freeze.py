@@ -99,7 +99,7 @@ class FreezeDetector:
         """Every frame must pass here, or keyframes are missed. It does no work, and any thread may call it."""
         if frame.source.key_frame or frame.source.pict_type == PictureType.NONE:
             self._keyframe = frame
-        else:
+        if frame.follows_rest or self._keyframe is not frame:
             self._predicted_at_s = frame.time_s
 
     def inspect(self, frame: Frame) -> None:

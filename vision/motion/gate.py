@@ -1,6 +1,8 @@
 """Decides when one camera's picture is worth a look, and how much of the detector's work must be done again."""
 
 import math
+from collections.abc import Sequence
+from enum import Enum, auto
 
 import av
 import numpy as np
@@ -8,15 +10,30 @@ from numpy.typing import NDArray
 
 from vision.media.frames import Frame
 from vision.models.interface import LookRequest, PersonFinder
-from vision.motion import difference
-from vision.types import Image, Person, Posture, Survey
+from vision.motion import difference, level
+from vision.types import Box, Image, Person, Survey
 
 LOOK_EVERY_S = 0.5
+CALM_LOOK_EVERY_S = 1.0
 RECHECK_EVERY_S = 5.0
-_ASLEEP_LOOK_EVERY_S = 1.0
-_AFRESH_EVERY_S, _STILL_AFRESH_EVERY_S = 15.0, 30.0
+_AFRESH_EVERY_S, _STILL_AFRESH_EVERY_S = 30.0, 55.0
 _CHECK_MOTION_EVERY_S = 0.2
-_WORTH_SETTLING = 0.15
+_AT_REST_AFTER_S = 3.0
+_SURE_CONFIDENCE = 0.6
+_SAME_PERSON_IOU = 0.6
+_DOUBT = (0.15, 0.85)
+"""Between these floor scores, someone is neither plainly up nor plainly down."""
+
+
+class Attention(Enum):
+    """How closely the room needs watching."""
+
+    CALM = auto()
+    """People whose heads keep their level may be looked at less often, since a look back covers a descent."""
+    CLOSE = auto()
+    """Every movement is followed."""
+    CONSTANT = auto()
+    """Something is being decided, so looks do not wait for movement."""
 
 
 def changed_pixels(before: Image | None, after: Image) -> NDArray[np.bool_] | None:
@@ -37,41 +54,55 @@ class Gate:
         """Of the picture that the detector last saw."""
         self.found: list[Person] = []
         """Who was in that picture."""
+        self.alerted: Sequence[Box] = ()
+        """Where people lie for whom help has been called. A doubt about them needs no settling."""
         self._detector = detector
         self._request = LookRequest()
         self._checked: Frame | None = None
+        self._step_s = 0.0
+        """Between the last two frames that were checked, and so probably until the next."""
         self._settled_on: av.VideoFrame | None = None
-        self._is_patched = False
+        self._is_patched = self._keeps_level = False
         self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
     def check_motion(self, frame: Frame) -> list[Frame]:
         """If something has moved, the frames on either side of it."""
-        before = self._checked
-        if before is not None and frame.time_s - before.time_s + 1e-6 < _CHECK_MOTION_EVERY_S:
+        before = self._checked or frame
+        if self._checked and frame.time_s - before.time_s + 1e-6 < _CHECK_MOTION_EVERY_S:
             return []
-        self._checked = frame
+        self._checked, self._step_s = frame, frame.time_s - before.time_s
         if not self._has_moved(frame):
             if self._moved_at_s <= self.looked_at_s:
                 self.still_until_s = frame.time_s
             return []
         self._moved_at_s = frame.time_s
-        return [before or frame, frame]
+        if self._keeps_level and self.thumbnail is not None:
+            self._keeps_level = level.is_kept(self.found, self.thumbnail, before.thumbnail, frame.thumbnail)
+        return [before, frame]
 
-    def is_due(self, time_s: float, *, is_deciding: bool) -> bool:
+    def is_due(self, time_s: float, attention: Attention) -> bool:
         since_s = time_s - self.looked_at_s + 1e-6
-        if is_deciding or self._is_unsettled:
+        if attention is Attention.CONSTANT or self._is_unsettled:
             return since_s >= LOOK_EVERY_S
         if self._moved_at_s <= self.looked_at_s:
-            return since_s >= RECHECK_EVERY_S
-        is_asleep = {person.posture for person in self.found} == {Posture.ON_FURNITURE}
-        return since_s >= (_ASLEEP_LOOK_EVERY_S if is_asleep else LOOK_EVERY_S)
+            return self._is_time_to_recheck(since_s)
+        is_calm = attention is Attention.CALM and self._keeps_level and not self._is_in_doubt
+        return since_s >= (CALM_LOOK_EVERY_S if is_calm else LOOK_EVERY_S)
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Nothing has moved for a while."""
+        return self.still_until_s - self._moved_at_s >= _AT_REST_AFTER_S and not self._is_unsettled
 
     def find(self, frame: Frame, *, is_deciding: bool) -> list[Person]:
         """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""
-        if frame.source is self._settled_on:
-            # The very same picture again, as when a camera has stopped.
-            self.looked_at_s = frame.time_s
-            return self.found
+        if frame.source is not self._settled_on:  # The very same picture comes again when a camera has stopped.
+            self._find_anew(frame, is_deciding=is_deciding)
+        self.looked_at_s = frame.time_s
+        self._keeps_level = any(person.confidence >= _SURE_CONFIDENCE for person in self.found)
+        return self.found
+
+    def _find_anew(self, frame: Frame, *, is_deciding: bool) -> None:
         time_s, has_moved = frame.time_s + 1e-6, self._has_moved(frame)
         # Kept patches go stale as others change, so they last longer in a room where nothing has moved.
         lasts_s = _AFRESH_EVERY_S if has_moved or self._moved_at_s > self._afresh_at_s else _STILL_AFRESH_EVERY_S
@@ -80,17 +111,19 @@ class Gate:
         if afresh:
             self._request.memory.forget()
             self._afresh_at_s = frame.time_s
-        if afresh or has_moved or time_s - self._found_at_s >= RECHECK_EVERY_S:
+        if afresh or has_moved or self._is_time_to_recheck(time_s - self._found_at_s):
             self.found = self._detector.look(frame.image, self._request)
             self.thumbnail, self._found_at_s = frame.thumbnail, frame.time_s
             self._settled_on = frame.source if afresh else None
             self._is_patched = has_moved and not afresh
-        self.looked_at_s = frame.time_s
-        return self.found
 
     def survey(self, frame: Frame) -> Survey | None:
         """Call this after `find`, whose work it shares."""
         return self._detector.survey(frame.image, self._request)
+
+    def _is_time_to_recheck(self, since_s: float) -> bool:
+        """Frames are seconds apart while the room is at rest, and the next might come too late."""
+        return since_s + (self._step_s if self._step_s > CALM_LOOK_EVERY_S else 0) >= RECHECK_EVERY_S
 
     def _has_moved(self, frame: Frame) -> bool:
         """Since the detector's last picture, so that slow movement adds up."""
@@ -98,5 +131,10 @@ class Gate:
 
     @property
     def _is_unsettled(self) -> bool:
-        """Someone may be down, by a look that redid only what had moved."""
-        return self._is_patched and any(p.floor_score > _WORTH_SETTLING for p in self.found)
+        """Someone may or may not be down, by a look that redid only what had moved."""
+        return self._is_patched and self._is_in_doubt
+
+    @property
+    def _is_in_doubt(self) -> bool:
+        doubtful = (person for person in self.found if _DOUBT[0] < person.floor_score < _DOUBT[1])
+        return any(all(person.box.iou(box) < _SAME_PERSON_IOU for box in self.alerted) for person in doubtful)

@@ -32,7 +32,9 @@ def contrast(thumbnail: Image) -> float:
 def detail(thumbnail: Image) -> float:
     """A hand or cloth over the lens leaves shading, but no edges."""
     grey = thumbnail.astype(np.float32)
-    return float(np.percentile(np.abs(grey - cv2.blur(grey, (5, 5))), 94))
+    edges = np.abs(grey - cv2.blur(grey, (5, 5))).ravel()
+    rank = round(0.94 * (edges.size - 1))
+    return float(np.partition(edges, rank)[rank])
 
 
 def black_share(thumbnail: Image) -> float:

@@ -39,8 +39,8 @@ def _address(camera, **changes):
     ids=["only", "last", "without-qop"],
 )
 def test_a_camera_that_asks_for_sha_256_is_read(stream_port, challenges):
-    with guarding(stream_port, challenges) as camera, closing(ip.pictures(_address(camera))) as stream:
-        assert [picture.width for picture, _ in islice(stream, 3)] == [320] * 3
+    with guarding(stream_port, challenges) as camera, closing(ip.frames(_address(camera))) as stream:
+        assert [frame.source.width for frame in islice(stream, 3)] == [320] * 3
     assert not [request for request in camera.requests if "Basic" in request]
 
 
@@ -57,21 +57,21 @@ def test_an_mjpeg_camera_that_asks_for_sha_256_is_read():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Stream) as stream, guarding(stream.server_port, [SHA_256]) as camera:
         threading.Thread(target=stream.serve_forever, args=(0.02,), daemon=True).start()
-        assert ip.first_picture(_address(camera, protocol="http", path="/video?size=small"))[0].width == 160
+        assert ip.first_frame(_address(camera, protocol="http", path="/video?size=small")).source.width == 160
         stream.shutdown()
 
 
 @pytest.mark.parametrize("challenge", [MD5, SHA_256])
 def test_a_wrong_password_is_called_wrong_and_is_sent_only_once(stream_port, challenge):
     with guarding(stream_port, [challenge]) as camera, pytest.raises(ip.LoginError, match=r"^Password:"):
-        ip.first_picture(_address(camera, password="wrong"))
+        ip.first_frame(_address(camera, password="wrong"))
     assert sum("Authorization" in request for request in camera.requests) == 1
 
 
 @pytest.mark.parametrize("challenge", [digest_challenge("SM3"), "Negotiate"])
 def test_a_kind_of_login_that_is_lacking_does_not_blame_the_password(stream_port, challenge):
     with guarding(stream_port, [challenge]) as camera, pytest.raises(ip.LoginError, match=r"^Login: .* kind of login"):
-        ip.first_picture(_address(camera))
+        ip.first_frame(_address(camera))
 
 
 def test_the_digest_matches_the_example_in_rfc_7616():
@@ -98,7 +98,7 @@ def test_a_denial_by_macos_is_not_blamed_on_the_camera(monkeypatch, macos, cause
     monkeypatch.setattr("socket.create_connection", denied)
     monkeypatch.setattr("platform.mac_ver", lambda: (macos, ("", "", ""), ""))
     with pytest.raises(VideoError, match=cause):
-        ip.first_picture(Address("rtsp", "127.0.0.1", None, "/"))
+        ip.first_frame(Address("rtsp", "127.0.0.1", None, "/"))
 
 
 @pytest.mark.parametrize(("make", "typed", "port"), [("Foscam", "", 88), ("Foscam", "554", 554), ("Eufy", "", None)])

@@ -83,7 +83,7 @@ def test_the_test_button_names_what_is_wrong(rtsp, walk, tmp_path):
     rtsp.publish("old", footage.write(tmp_path / "old.mp4", [scene(i) for i in range(30)], "mpeg4"))
     good = Address("rtsp", "127.0.0.1", rtsp.port, "/walk", USER, PASSWORD)
     for address in (good, replace(good, protocol="rtsps", port=rtsp.tls_port)):
-        assert ip.first_picture(address)[0].width == 320
+        assert ip.first_frame(address).source.width == 320
     faults = {
         "Address": {"port": free_port()},
         "Password": {"password": "wrong"},
@@ -92,7 +92,7 @@ def test_the_test_button_names_what_is_wrong(rtsp, walk, tmp_path):
     }
     for cause, fault in faults.items():
         with pytest.raises(VideoError, match=f"^{cause}:") as raised:
-            ip.first_picture(replace(good, **fault))
+            ip.first_frame(replace(good, **fault))
         assert raised.value.__context__ is None or "rtsp://" not in str(raised.value.__context__)
 
 
@@ -115,9 +115,9 @@ def test_http_mjpeg_is_read_and_a_playlist_is_not_followed(fall_clip):
     with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as camera:
         threading.Thread(target=camera.serve_forever, daemon=True).start()
         address = Address("http", "127.0.0.1", camera.server_port, "/video")
-        assert ip.first_picture(address)[0].width == 160
+        assert ip.first_frame(address).source.width == 160
         with pytest.raises(VideoError, match="not an MJPEG stream"):
-            ip.first_picture(replace(address, path="/list.m3u8"))
+            ip.first_frame(replace(address, path="/list.m3u8"))
         camera.shutdown()
 
 

@@ -13,6 +13,7 @@ from cameras.runtime.health import Health
 from cameras.runtime.job_queue import Priority
 from core import supervisor
 from tests.support.people import down, frame, scene, standing
+from vision.media.frames import Frame
 from vision.pipeline import Pipeline
 
 
@@ -100,7 +101,7 @@ def test_someone_still_down_when_a_trial_ends_alerts_in_earnest(rig_with):
 
 def test_the_last_frame_of_a_dying_stream_stands_until_the_hold_is_over(rig_with):
     rig = rig_with(down()).start()
-    rig.worker.offer(frame(0, scene()).source)
+    rig.worker.offer(frame(0, scene()))
     rig.until(lambda: rig.alerts, streaming=False)
 
 
@@ -109,7 +110,7 @@ def test_a_keyframe_reaches_the_freeze_check_though_newer_frames_have_overwritte
     for kind in (PictureType.I, PictureType.P, PictureType.P):
         picture = frame(0, scene()).source
         picture.pict_type, picture.key_frame = kind, kind == PictureType.I
-        rig.worker.offer(picture)
+        rig.worker.offer(Frame(0, picture))
     rig.start().until(lambda: len(received) >= 2, streaming=False)
     assert (received[0].source.key_frame, received[1]) == (True, rig.worker.newest)
 

@@ -62,7 +62,7 @@ def test_only_network_cameras_can_be_named(home, client_of, host):
 
 def test_a_stored_address_cannot_open_a_file_either(fall_clip):
     with pytest.raises(VideoError, match="only RTSP"):
-        ip.first_picture(address.Address("file", "", None, str(fall_clip)))
+        ip.first_frame(address.Address("file", "", None, str(fall_clip)))
 
 
 def test_a_stored_password_is_not_sent_to_a_new_host_unasked(home, client_of):
