@@ -262,7 +262,7 @@ def facts_changed(before: Mapping[str, Words], after: Mapping[str, Words]) -> li
 
 @phrase("record.moment")
 def _local_moment(local: str) -> str:
-    return date_format(datetime.fromisoformat(local), "j M Y, H:i")
+    return date_format(datetime.fromisoformat(local), _("j M Y, H:i"))
 
 
 def moment(at: datetime | None) -> Words:
@@ -434,3 +434,12 @@ def plan(
 @phrase("policy.plan_of")
 def plan_of(place: Words, plan: Phrase) -> str:
     return _("%(place)s: %(plan)s") % {"place": place, "plan": plan}
+
+
+@phrase("incident.pressed")
+def pressed(source: str) -> str:
+    return {
+        "pendant": _("Their pendant was pressed."),
+        "call_button": _("The call button was pressed."),
+        "bed_mat": _("The bed mat says that they have left the bed."),
+    }[source]

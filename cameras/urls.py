@@ -1,10 +1,25 @@
 from django.urls import path
 
-from cameras.views import cameras, device, live, orientation, pairing, room_memory, room_test, video_trials, zones
+from cameras.views import (
+    cameras,
+    device,
+    discovery,
+    live,
+    orientation,
+    pairing,
+    room_memory,
+    room_test,
+    video_trials,
+    zones,
+)
 
 urlpatterns = [
     path("cameras/add/", cameras.choose_kind, name="choose_camera"),
     path("cameras/add/<slug:kind>/", cameras.edit_camera, name="add_camera"),
+    path("cameras/import/", discovery.import_cameras, name="import_cameras"),
+    path("cameras/find/", discovery.find, name="find_cameras"),
+    path("cameras/find/<slug:key>/", discovery.found, name="found_cameras"),
+    path("cameras/find/<slug:key>/<str:host>.jpg", discovery.picture, name="found_picture"),
     path("cameras/<uuid:pk>/", cameras.camera, name="camera"),
     path("cameras/<uuid:pk>/edit/", cameras.edit_camera, name="edit_camera"),
     path("cameras/<uuid:pk>/remove/", cameras.remove_camera, name="remove_camera"),

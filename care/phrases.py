@@ -6,7 +6,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from alerts.phrases import Words, change_in_words, fact_labels, followed_by
-from care.bedside.signs import Signs, in_words
+from care.bedside.signs import Signs
+from care.bedside.wording import in_words
 from care.models import FallRecord
 from core.phrases import Phrase, phrase
 

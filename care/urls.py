@@ -1,6 +1,6 @@
 from django.urls import path
 
-from care.views import handover, incidents, notes, observations, records, reports, resident, reviews, settings
+from care.views import handover, incidents, notes, observations, records, reports, resident, reviews, settings, wording
 
 urlpatterns = [
     path("handover/", handover.handover, name="handover"),
@@ -35,4 +35,6 @@ urlpatterns = [
     path("reports/did-it-work/", reports.did_it_work, name="evidence"),
     path("reports/rows/<slug:name>/", reports.rows, name="report_rows"),
     path("settings/after-a-fall/", settings.protocol, name="protocol"),
+    path("settings/translations/", wording.translations, name="translations"),
+    path("settings/translations/<slug:language>/", wording.red_flag_wording, name="red_flag_wording"),
 ]

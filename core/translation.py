@@ -5,11 +5,13 @@ Django reads the same catalogues, and takes its language from the environment as
 """
 
 import gettext as catalogues
+import re
 from functools import cache
 from pathlib import Path
 from typing import Protocol
 
 LOCALE_FOLDER = Path(__file__).with_name("locale")
+ENGLISH = "en-gb"
 
 
 class Translator(Protocol):
@@ -52,6 +54,13 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 def gettext_noop(message: str) -> str:
     """Marks a message for the catalogue, where it is written before anyone's language is known."""
     return message
+
+
+def number(value: float, spec: str = ",") -> str:
+    """As `format` writes it, with the reader's marks between thousands and before decimals."""
+    # Translators: Write this number as your language does. Its two marks are then used in every number.
+    thousands, decimal = re.findall(r"\D", gettext("12,345.6"))
+    return format(value, spec).translate({ord(","): thousands, ord("."): decimal})
 
 
 def child_environment() -> dict[str, str]:

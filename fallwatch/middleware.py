@@ -10,7 +10,7 @@ from django.core.signals import got_request_exception
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.request import split_domain_port, validate_host
 from django.template.loader import render_to_string
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
@@ -18,7 +18,9 @@ from cameras.runtime.node import NotRunningError
 from core import database
 from fallwatch.portal import health
 from fallwatch.server import addresses
-from residents.models import Site
+from residents import languages
+from residents.accounts import sign_ins
+from residents.models import Site, User
 
 Handler = Callable[[HttpRequest], HttpResponse]
 _CONTENT_POLICY = (
@@ -101,12 +103,31 @@ class RequireHttpsOnLan(MiddlewareMixin):
         return HttpResponseRedirect(f"https://{host}:{settings.LAUNCH.https_port}{request.get_full_path()}")
 
 
-class SiteTime(MiddlewareMixin):
-    """Shows times in the home's time zone."""
+def browser_language(get_response: Handler) -> Handler:
+    """For the pages that must work without the database, which holds everyone's own choice."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with translation.override(languages.offered(_wanted_languages(request)) or settings.LANGUAGE_CODE):
+            return get_response(request)
+
+    return middleware
+
+
+def _wanted_languages(request: HttpRequest) -> str:
+    return request.headers.get("Accept-Language", "")
+
+
+class LocalWays(MiddlewareMixin):
+    """Shows times in the home's time zone, and words in the reader's language."""
 
     def process_view(self, request: HttpRequest, *_args: Any) -> None:
-        if request.resolver_match and request.resolver_match.url_name not in _WORK_WITHOUT_DATABASE:
-            timezone.activate(Site.get().zone)
+        if not request.resolver_match or request.resolver_match.url_name in _WORK_WITHOUT_DATABASE:
+            return
+        site, user = Site.get(), request.user if isinstance(request.user, User) else None
+        timezone.activate(site.zone)
+        translation.activate(languages.of_page(user, _wanted_languages(request), site))
+        if user and not user.browser_language:
+            sign_ins.note_language(request, user)
 
 
 class CamerasNotRunning(MiddlewareMixin):

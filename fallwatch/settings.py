@@ -10,9 +10,10 @@ from typing import Any
 
 import django_stubs_ext
 from cryptography.fernet import Fernet
+from django.conf.locale import LANG_INFO
 from django.core.exceptions import ImproperlyConfigured
 
-from core.translation import LOCALE_FOLDER
+from core.translation import ENGLISH, LOCALE_FOLDER
 from core.translation import gettext as _
 from fallwatch import home, services
 from fallwatch.server.launch import Launch
@@ -22,6 +23,11 @@ django_stubs_ext.monkeypatch()
 
 def _listed(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
+
+
+def _own_name(language: str) -> str:
+    known: Any = LANG_INFO.get(language, {})
+    return str(known.get("name_local", language)).capitalize()
 
 
 def _shared(name: str) -> str:
@@ -98,11 +104,13 @@ INSTALLED_APPS = [
     "risk",
     "care",
     "fallwatch.portal",
+    "fallwatch.integrations",
     "fallwatch.submissions",
 ]
 MIDDLEWARE = [
     "fallwatch.metrics.time_requests",
     "fallwatch.middleware.protect",
+    "fallwatch.middleware.browser_language",
     "fallwatch.middleware.DatabaseTrouble",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -113,10 +121,10 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "fallwatch.middleware.LocalWays",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "fallwatch.middleware.SiteTime",
     "residents.accounts.access.InspectorLimits",
     "fallwatch.middleware.CamerasNotRunning",
     "fallwatch.submissions.middleware.SubmitOnce",
@@ -184,7 +192,9 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 USE_TZ = True
 TIME_ZONE = "UTC"
-LANGUAGE_CODE = "en-gb"
+LANGUAGE_CODE = ENGLISH
+_TRANSLATED = sorted(path.parents[1].name.lower().replace("_", "-") for path in LOCALE_FOLDER.glob("*/*/django.mo"))
+LANGUAGES = [(ENGLISH, _own_name("en")), *((code, _own_name(code)) for code in _TRANSLATED)]
 LOCALE_PATHS = [LOCALE_FOLDER]
 MEDIA_ROOT = Path(_shared("FALLWATCH_MEDIA") or HOME / "media").expanduser()
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -216,6 +226,7 @@ LOGGING = {
         "apprise": {"level": "CRITICAL"},
         "axes": {"level": "ERROR"},
         "urllib3": {"level": "ERROR"},
+        "zeep": {"level": "CRITICAL"},
         "aiortc": {"level": "ERROR"},
         # These report every try while the database or Redis is away, which has lines of its own.
         "celery.beat": {"level": "CRITICAL"},

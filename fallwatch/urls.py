@@ -1,9 +1,11 @@
 from django.urls import include, path, re_path
 
+from fallwatch.integrations.views import home_assistant
 from fallwatch.portal.live.consumers import LiveConsumer, RefuseConsumer
 
 urlpatterns = [
     path("", include("fallwatch.portal.urls")),
+    path("settings/home-assistant/", home_assistant, name="home_assistant"),
     path("", include("care.urls")),
     path("", include("risk.urls")),
     path("", include("cameras.learning.urls")),

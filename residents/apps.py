@@ -2,6 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.contrib.auth import signals
+from django.http import HttpRequest
 from django.utils import translation as django_translation
 from django.utils.translation import gettext_noop
 
@@ -16,8 +17,9 @@ class ResidentsConfig(AppConfig):
         from residents.models import User
         from residents.models.user import access_switched
 
-        def signed_in(user: User, **_: Any) -> None:
+        def signed_in(request: HttpRequest, user: User, **_: Any) -> None:
             audit.record(user, gettext_noop("Signed in"))
+            sign_ins.note_language(request, user)
 
         def signed_out(user: User | None, **_: Any) -> None:
             audit.record(user, gettext_noop("Signed out"))

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from core import translation
 from core.phrases import Phrase, phrase
 from residents.models.room import room_title
 
@@ -62,8 +63,8 @@ def wrong_code(username: str) -> str:
 @phrase("audit.backup_contents")
 def backup_contents(rows: int, files: int) -> str:
     return _("%(rows)s, %(files)s and the keys") % {
-        "rows": ngettext("%(count)s row", "%(count)s rows", rows) % {"count": f"{rows:,}"},
-        "files": ngettext("%(count)s file", "%(count)s files", files) % {"count": f"{files:,}"},
+        "rows": ngettext("%(count)s row", "%(count)s rows", rows) % {"count": translation.number(rows)},
+        "files": ngettext("%(count)s file", "%(count)s files", files) % {"count": translation.number(files)},
     }
 
 

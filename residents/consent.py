@@ -13,7 +13,7 @@ from residents.models import Resident, Site, User
 from residents.models.resident import PERMISSIONS, ResidentQuerySet
 from residents.models.room import ViewMode
 
-_IN_BRIEF = {
+IN_BRIEF = {
     "consent_monitoring": _("cameras"),
     "consent_timeline": _("a timeline"),
     "consent_stills": _("pictures"),
@@ -25,6 +25,7 @@ _IN_BRIEF = {
     "consent_family_pictures": _("pictures for relatives"),
     "consent_family_activity": _("daily activity for relatives"),
     "consent_learning": _("improving the detector"),
+    "consent_sharing": _("sharing with other systems"),
 }
 
 
@@ -47,7 +48,7 @@ class Entry(NamedTuple):
 
     @property
     def agreed(self) -> list[str]:
-        return [str(_IN_BRIEF[name]) for name in PERMISSIONS if getattr(self.resident, name)]
+        return [str(IN_BRIEF[name]) for name in PERMISSIONS if getattr(self.resident, name)]
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -64,12 +65,16 @@ def register(residents: ResidentQuerySet, today: date) -> list[Entry]:
     return sorted(entries, key=lambda entry: (entry.resident.consent_due_on or date.min, entry.resident.name))
 
 
+def questions(site: Site) -> dict[str, object]:
+    """Each permission in full, as this home words it."""
+    worded = {field.name: field.verbose_name for field in Resident._meta.fields if field.name in PERMISSIONS}
+    return {**worded, **(IN_A_FAMILY if site.is_family_home else {})}
+
+
 def card(resident: Resident) -> dict[str, Any]:
     """What resident/consent.html shows."""
-    fields = (field for field in Resident._meta.fields if field.name in PERMISSIONS)
-    wording = IN_A_FAMILY if Site.get().is_family_home else {}
     return {
-        "consents": [(wording.get(field.name, field.verbose_name), getattr(resident, field.name)) for field in fields],
+        "consents": [(words, getattr(resident, name)) for name, words in questions(Site.get()).items()],
         "view_mode": ViewMode(resident.view_mode).sentence,
         "consent_records": list(resident.consent_records.select_related("by")),
     }

@@ -13,10 +13,11 @@ MINUTES = (15, 30, 60)
 _NOT_SNOOZED = {"snoozed_until": None, "snoozed_by": "", "snoozed_by_resident": False}
 
 
-def snooze(room: Room, minutes: int, by: User, now: datetime) -> None:
-    until = now + timedelta(minutes=minutes)
-    Room.objects.filter(pk=room.pk).update(snoozed_until=until, snoozed_by=by.name, snoozed_by_resident=False)
-    audit.record(by, gettext_noop("Snoozed a room"), detail=audit_details.snooze(room.name, minutes))
+def snooze(room: Room, minutes: int, by: User | str, now: datetime) -> None:
+    """`by` is a user, or the name of another system."""
+    until, user = now + timedelta(minutes=minutes), by if isinstance(by, User) else None
+    Room.objects.filter(pk=room.pk).update(snoozed_until=until, snoozed_by=str(by), snoozed_by_resident=False)
+    audit.record(user, gettext_noop("Snoozed a room"), detail=audit_details.snooze(room.name, minutes))
     change_notice.announce()
 
 

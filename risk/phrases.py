@@ -15,7 +15,7 @@ def emergency(term: str, value: float, taken_at: str | None = None) -> str:
     finding = reading(term, value)
     if taken_at is None:
         return _("%(finding)s.") % {"finding": finding}
-    when = date_format(datetime.fromisoformat(taken_at), "j M, H:i")
+    when = date_format(datetime.fromisoformat(taken_at), _("j M, H:i"))
     return _("%(finding)s. Taken %(when)s.") % {"finding": finding, "when": when}
 
 

@@ -10,6 +10,7 @@ from typing import Literal
 from dateutil import parser
 
 from core.translation import gettext as _
+from sheets import vocabulary
 
 Order = Literal["dmy", "mdy", "ymd"]
 """“ymd” matters only for years of two digits, since a year of four digits shows where it stands."""
@@ -17,6 +18,14 @@ _ORDERS: tuple[Order, ...] = ("dmy", "mdy")
 _WEEKDAY = r"(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,\s]*)?"
 _NUMERIC = re.compile(_WEEKDAY + r"(?P<a>\d{1,2})(?P<mark>[./\s-]+)(?P<b>\d{1,2})[./\s-]+(?P<year>\d{4}|\d{2})\b")
 _YEAR_FIRST = re.compile(_WEEKDAY + r"(\d{4})(?:[./\s年-]+(\d{1,2})[./\s月-]+(\d{1,2})(?!\d)|(\d\d)(\d\d)(?!\d))")
+
+
+class _SixLanguages(parser.parserinfo):
+    MONTHS = [(*own, *others.split()) for own, others in zip(parser.parserinfo.MONTHS, vocabulary.MONTHS, strict=True)]  # type: ignore[misc]
+    JUMP = [*parser.parserinfo.JUMP, "de", "del", "er"]
+
+
+_WORDS = _SixLanguages()
 
 
 class DateError(ValueError):
@@ -119,7 +128,7 @@ def may_be_year_first(texts: Collection[str], today: date) -> bool:
 def _spelled(text: str, day_first: bool) -> date:
     # Two different defaults show up a date that leaves out its day, month or year.
     first, second = (
-        parser.parse(text[:60], default=default, ignoretz=True, dayfirst=day_first).date()
+        parser.parse(text[:60], _WORDS, default=default, ignoretz=True, dayfirst=day_first).date()
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
     )
     return first if first == second else date.min

@@ -7,10 +7,11 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Generator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import IO, Any
 
 import psutil
@@ -21,6 +22,7 @@ from sheets.errors import SheetError
 
 MAX_MEMORY_BYTES = 600_000_000
 _BASE_CPU_S, _CPU_S_A_MEGABYTE = 15, 120
+_SMALL_FILE_CPU_S = 20
 _WALL_S_A_CPU_S = 10
 _CHECK_EVERY_S = 0.05
 _JOB_VARIABLE = "FALLWATCH_IMPORT_JOB"
@@ -81,6 +83,17 @@ def run(module: str, file: IO[bytes], job: dict[str, Any], cpu_s: float) -> Gene
             child.kill()
     if watchdog.objection:
         raise SheetError(_(watchdog.objection))
+
+
+def answer(module: str, data: bytes, job: dict[str, Any]) -> Any:
+    """For a small file, whose reader says one thing."""
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        with closing(run(module, file, job, _SMALL_FILE_CPU_S)) as messages:
+            for _what, found in messages:
+                return found
+    raise SheetError(_("The file could not be read. Save it again as CSV."))
 
 
 def job() -> dict[str, Any]:

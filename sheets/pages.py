@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import charset_normalizer
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop
 from sheets import workbooks
@@ -101,7 +102,7 @@ def _csv_rows(file: IO[bytes], encoding: str, separator: str) -> Rows:
             if row_characters > _MAX_ROW_CHARACTERS:
                 raise SheetError(
                     _("Row %(number)s is longer than %(limit)s characters. Check its quotation marks.")
-                    % {"number": number + 1, "limit": f"{_MAX_ROW_CHARACTERS:,}"}
+                    % {"number": number + 1, "limit": translation.number(_MAX_ROW_CHARACTERS)}
                 )
             yield line.rstrip(" \r\n") + "\n"
 
@@ -114,7 +115,7 @@ def _csv_rows(file: IO[bytes], encoding: str, separator: str) -> Rows:
                 yield number, cells
             elif number > _SPARE_EMPTY_ROWS + 2 * filled:
                 raise SheetError(
-                    _("The file has more than %(limit)s empty rows.") % {"limit": f"{_SPARE_EMPTY_ROWS:,}"}
+                    _("The file has more than %(limit)s empty rows.") % {"limit": translation.number(_SPARE_EMPTY_ROWS)}
                 )
     except csv.Error as error:
         raise SheetError(

@@ -2,39 +2,21 @@
 
 import re
 import sys
-import tempfile
-import unicodedata
-from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop
-from sheets import columns, dates, isolation, names, times
+from sheets import columns, dates, isolation, names, times, vocabulary
+from sheets.cells import person_name, place_name, printable, tidy
 from sheets.errors import SheetError
 from sheets.workbooks import Merged
 
 MAX_RESIDENTS = 5000
-COLUMNS = {
-    "name": ("resident", "resident name", "resident's name", "name of resident", "full name", "service user"),
-    "first name": ("first names", "forename", "forenames", "given name", "vorname"),
-    "last name": ("surname", "family name", "nachname"),
-    "room": ("room number", "room no", "room name", "bedroom", "zimmer"),
-    "wing": ("unit", "ward", "wohnbereich"),
-    "admitted": ("admitted on", "admission", "admission date", "date of admission", "date admitted", "einzug"),
-    "discharged": ("discharged on", "discharge", "discharge date", "date of discharge", "date discharged", "auszug"),
-    "anticoagulants": ("anticoagulant", "on anticoagulants", "blood thinners", "gerinnungshemmer"),
-    "notes": ("care notes", "note"),
-    "born": ("date of birth", "born on", "dob", "birth date", "geburtsdatum"),
-    "allergies": ("allergy", "known allergies", "allergien"),
-    "doctor": ("gp", "gp name", "doctor name", "doctor's name", "physician", "hausarzt"),
-    "doctor-phone": ("doctor's phone", "doctor telephone", "doctor tel", "gp phone", "gp telephone", "gp tel"),
-    "kin": ("next of kin", "nok", "nok name", "next of kin name", "emergency contact", "angehörige"),
-    "kin-phone": ("next of kin phone", "next of kin telephone", "next of kin tel", "nok phone", "nok tel"),
-}
 _LONGEST = {
     "name": (80, gettext_noop("the name may have %(limit)s characters at most.")),
     "room": (60, gettext_noop("the room may have %(limit)s characters at most.")),
@@ -44,13 +26,10 @@ _LONGEST = {
     "doctor": (200, gettext_noop("the doctor may have %(limit)s characters at most.")),
     "next_of_kin": (200, gettext_noop("the next of kin may have %(limit)s characters at most.")),
 }
-_YES, _NO = {"yes", "y", "true", "1", "1.0", "x", "✓", "ja"}, {"no", "n", "false", "0", "0.0", "none", "nein"}
-_BLANK = re.compile(r"(?i)[-–—]*|n/?a|#n/a|null|nan")
-_NOBODY = re.compile(r"(?i)\(?((grand |sub)?totals?\b.*|(sum|count)(:.*)?|vacant|vacancy|empty)\)?")
+_NOBODY = re.compile(rf"(?i)\(?(({vocabulary.TOTALS})\b.*|(sum|count)(:.*)?|{vocabulary.VACANT})\)?")
 _FOOTNOTE = re.compile(r"(?i)[#*].*|.*:.*|(printed|exported|generated|updated|last updated|end of|page \d).*|\d+ \D*")
 _HINT = re.compile(r"[(\[].*[)\]]|[^\w]+")
 _SECTION = re.compile(r"(?i)(.* )?(wing|unit|floor|corridor|residents)( \w{1,2})?")
-_CPU_S = 20
 _ADULT_YEARS, _OLDEST_YEARS = 18, 125
 
 
@@ -80,42 +59,25 @@ class ResidentList:
     remarks: list[str] = field(default_factory=list)
     date_question: str = ""
     """One of the problems, which naming the order of day and month would settle."""
-
-
-def _printable(text: str) -> str:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", " ", re.sub("[\u200b\ufeff]", "", text))
-
-
-def _tidy(text: str) -> str:
-    text = " ".join(_printable(unicodedata.normalize("NFC", text)).split())
-    return "" if _BLANK.fullmatch(text) else text
-
-
-def _place(text: str) -> str:
-    """Spreadsheets turn room 12 into 12.0."""
-    return re.sub(r"^(\d+)[.,]0$", r"\1", _tidy(unicodedata.normalize("NFKC", text)))
-
-
-def _name(row: columns.Row) -> str:
-    return names.joined(*(_tidy(row[column]) for column in ("name", "first name", "last name")))
+    unknown_headings: list[str] = field(default_factory=list)
 
 
 def _yes(text: str) -> bool | None:
-    if text and text.casefold() not in _YES | _NO:
+    if text and text.casefold() not in vocabulary.YES | vocabulary.NO:
         raise ValueError(
             _("anticoagulants is “%(text)s”. Write yes or no, and put the drug in the notes.") % {"text": text[:60]}
         )
-    return text.casefold() in _YES if text else None
+    return text.casefold() in vocabulary.YES if text else None
 
 
 def _day_text(cell: str) -> str:
-    return _tidy(cell) and (times.day_text(cell) or cell)
+    return tidy(cell) and (times.day_text(cell) or cell)
 
 
 def _check_lengths(entry: Entry) -> None:
     for column, (longest, refusal) in _LONGEST.items():
         if len(getattr(entry, column)) > longest:
-            raise ValueError(_(refusal) % {"limit": f"{longest:,}"})
+            raise ValueError(_(refusal) % {"limit": translation.number(longest)})
 
 
 def _day(cell: str, order: dates.Order | None) -> date | None:
@@ -129,17 +91,17 @@ def _birth(cell: str, order: dates.Order | None, today: date) -> date | None:
     if str(born.year) not in _day_text(cell) and relativedelta(today, born).years < _ADULT_YEARS:
         born -= relativedelta(years=100)
     if not _ADULT_YEARS <= relativedelta(today, born).years <= _OLDEST_YEARS:
-        raise ValueError(_("the date of birth is “%(text)s”. Check the year.") % {"text": _tidy(cell)[:60]})
+        raise ValueError(_("the date of birth is “%(text)s”. Check the year.") % {"text": tidy(cell)[:60]})
     return born
 
 
 def _health_details(row: columns.Row, order: dates.Order | None, today: date) -> dict[str, Any]:
     def with_phone(column: str) -> str:
-        return ", ".join(filter(None, (_tidy(row[column]), _tidy(row[f"{column}-phone"]))))
+        return ", ".join(filter(None, (tidy(row[column]), tidy(row[f"{column}-phone"]))))
 
     return {
         "born": _birth(row["born"], order, today),
-        "allergies": _tidy(re.sub(r"[,;]?\s*\n\s*", ", ", row["allergies"].strip()[:2000])),
+        "allergies": tidy(re.sub(r"[,;]?\s*\n\s*", ", ", row["allergies"].strip()[:2000])),
         "doctor": with_phone("doctor"),
         "next_of_kin": with_phone("kin"),
     }
@@ -147,10 +109,17 @@ def _health_details(row: columns.Row, order: dates.Order | None, today: date) ->
 
 def _entry(row: columns.Row, order: dates.Order | None, today: date) -> Entry:
     admitted, discharged = _day(row["admitted"], order), _day(row["discharged"], order)
-    notes = _printable(row["notes"]).strip() if _tidy(row["notes"]) else ""
-    anticoagulants = _yes(_tidy(row["anticoagulants"]).rstrip("."))
+    notes = printable(row["notes"]).strip() if tidy(row["notes"]) else ""
+    anticoagulants = _yes(tidy(row["anticoagulants"]).rstrip("."))
     entry = Entry(
-        row.place, _name(row), _place(row["room"]), _place(row["wing"]), admitted, discharged, anticoagulants, notes
+        row.place,
+        person_name(row),
+        place_name(row["room"]),
+        place_name(row["wing"]),
+        admitted,
+        discharged,
+        anticoagulants,
+        notes,
     )
     entry = replace(entry, **_health_details(row, order, today))
     if not entry.name:
@@ -234,7 +203,7 @@ def _text(row: columns.Row) -> str:
 
 def _is_nobody(row: columns.Row, name: str) -> bool:
     """A total, a vacant room, a footnote, or hints in brackets under the headings."""
-    if _NOBODY.fullmatch(name or _tidy(row["room"])) or (row.is_lone and _FOOTNOTE.fullmatch(name)):
+    if _NOBODY.fullmatch(name or tidy(row["room"])) or (row.is_lone and _FOOTNOTE.fullmatch(name)):
         return True
     return all(_HINT.fullmatch(cell) for cell in row.cells.values() if cell)
 
@@ -245,7 +214,7 @@ def _listed(table: columns.Table, order: dates.Order | None, today: date) -> Res
     first_rows: dict[tuple[str, ...], columns.Row] = {}
     rooms: dict[str, tuple[str, str]] = {}
     for row in table:
-        name = _name(row)
+        name = person_name(row)
         key = names.words(name)
         if _is_nobody(row, name):
             result.remarks.append(
@@ -266,7 +235,7 @@ def _listed(table: columns.Table, order: dates.Order | None, today: date) -> Res
             entries[key] = entry
             first_rows.setdefault(key, row)
         except ValueError as error:
-            result.problems.append(problem := _printable(f"{row.place}: {error}"))
+            result.problems.append(problem := printable(f"{row.place}: {error}"))
             if isinstance(error, dates.AmbiguousDateError):
                 result.date_question = result.date_question or problem
     result.entries = list(entries.values())
@@ -275,18 +244,23 @@ def _listed(table: columns.Table, order: dates.Order | None, today: date) -> Res
     return result
 
 
-def parse(data: bytes, order: dates.Order | None, today: date) -> ResidentList:
+def parse(data: bytes, order: dates.Order | None, today: date, chosen: columns.Choices | None = None) -> ResidentList:
     """In this process. Anything that a user supplies goes through `read`."""
     try:
-        table = columns.read(data, COLUMNS, required=[("name", "last name")])
+        table = columns.read(data, vocabulary.RESIDENTS, [("name", "last name")], chosen)
         if len(table.rows) > MAX_RESIDENTS:
-            raise SheetError(_("The list has more than %(limit)s rows. Split it up.") % {"limit": f"{MAX_RESIDENTS:,}"})
+            limit = translation.number(MAX_RESIDENTS)
+            raise SheetError(_("The list has more than %(limit)s rows. Split it up.") % {"limit": limit})
+    except SheetError as error:
+        return ResidentList(
+            problems=[printable(str(error))], unknown_headings=list(map(printable, columns.headings_behind(error)))
+        )
+    try:
         result = _listed(table, _date_order(table, order, today), today)
     except dates.AmbiguousDateError as error:
-        return ResidentList(problems=[str(error)], date_question=str(error))
-    except SheetError as error:
-        return ResidentList(problems=[_printable(str(error))])
-    return replace(result, remarks=list(map(_printable, result.remarks)))
+        result = ResidentList(problems=[str(error)], date_question=str(error))
+    headings = list(map(printable, table.unknown_headings))
+    return replace(result, remarks=list(map(printable, result.remarks)), unknown_headings=headings)
 
 
 def _revived(fields: dict[str, Any]) -> Entry:
@@ -295,20 +269,16 @@ def _revived(fields: dict[str, Any]) -> Entry:
     return Entry(**fields)
 
 
-def read(data: bytes, order: dates.Order | None, today: date) -> ResidentList:
+def read(data: bytes, order: dates.Order | None, today: date, chosen: columns.Choices | None = None) -> ResidentList:
     """`parse` in a child process, within limits of memory and time."""
-    with tempfile.TemporaryFile() as file:
-        file.write(data)
-        file.seek(0)
-        try:
-            with closing(isolation.run(__name__, file, {"order": order, "today": str(today)}, _CPU_S)) as messages:
-                for _what, found in messages:
-                    return ResidentList(**found | {"entries": list(map(_revived, found["entries"]))})
-        except SheetError as error:
-            return ResidentList(problems=[str(error)])
-    return ResidentList(problems=[_("The file could not be read. Save it again as CSV.")])
+    try:
+        found = isolation.answer(__name__, data, {"order": order, "today": str(today), "chosen": chosen})
+    except SheetError as error:
+        return ResidentList(problems=[str(error)])
+    return ResidentList(**found | {"entries": list(map(_revived, found["entries"]))})
 
 
 if __name__ == "__main__":
     _job = isolation.job()
-    isolation.say("list", asdict(parse(sys.stdin.buffer.read(), _job["order"], date.fromisoformat(_job["today"]))))
+    _today = date.fromisoformat(_job["today"])
+    isolation.say("list", asdict(parse(sys.stdin.buffer.read(), _job["order"], _today, _job["chosen"])))

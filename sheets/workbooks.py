@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import IO, Any, NamedTuple
 from xml.parsers import expat
 
+from core import translation
 from core.translation import gettext as _
 from sheets.errors import SheetError
 
@@ -18,7 +19,9 @@ _EXCEL_COLUMNS = 16_384
 
 
 def _too_many_cells() -> SheetError:
-    return SheetError(_("The workbook has more than %(limit)s cells. Save it as CSV.") % {"limit": f"{_MAX_CELLS:,}"})
+    return SheetError(
+        _("The workbook has more than %(limit)s cells. Save it as CSV.") % {"limit": translation.number(_MAX_CELLS)}
+    )
 
 
 class Merged(str):
@@ -58,7 +61,8 @@ class _Survey:
                 raise _too_many_cells()
             if self._cells_in_row > _EXCEL_COLUMNS and "worksheets/" in self._member:
                 raise SheetError(
-                    _("A row of the workbook has more than %(limit)s cells.") % {"limit": f"{_EXCEL_COLUMNS:,}"}
+                    _("A row of the workbook has more than %(limit)s cells.")
+                    % {"limit": translation.number(_EXCEL_COLUMNS)}
                 )
         elif name in ("row", "worksheet"):
             self._cells_in_row = 0
@@ -80,7 +84,7 @@ def _cells(number: int, values: tuple[object, ...]) -> list[str]:
     if beyond.count(None) < len(beyond):
         raise SheetError(
             _("Row %(number)s has more than %(limit)s columns.")
-            % {"number": number, "limit": f"{_MAX_FILLED_COLUMNS:,}"}
+            % {"number": number, "limit": translation.number(_MAX_FILLED_COLUMNS)}
         )
     cells = list(map(_text, values[:_MAX_FILLED_COLUMNS]))
     while cells and not cells[-1]:

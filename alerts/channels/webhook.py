@@ -20,10 +20,10 @@ def new_secret() -> str:
     return _PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
-def _payload(message: Message, site: Site) -> bytes:
+def _payload(message: Message, site: Site) -> dict[str, object]:
     incident, resident = message.incident, message.resident
     assert incident
-    data = {
+    data: dict[str, object] = {
         "incident": str(incident.pk),
         "kind": incident.kind,
         "state": incident.state,
@@ -38,16 +38,20 @@ def _payload(message: Message, site: Site) -> bytes:
         data["resident"] = resident.name
     if message.picture:
         data["snapshot_jpeg_base64"] = base64.b64encode(message.picture).decode()
-    return json.dumps(data).encode()
+    return data
 
 
 def send(contact: Contact, message: Message, site: Site) -> None:
-    body, timestamp = _payload(message, site), str(int(time.time()))
+    post(contact, message.id, _payload(message, site))
+
+
+def post(contact: Contact, message_id: str, data: dict[str, object]) -> None:
+    body, timestamp = json.dumps(data).encode(), str(int(time.time()))
     key = base64.b64decode(contact.secret.removeprefix(_PREFIX))
-    signature = hmac.digest(key, f"{message.id}.{timestamp}.".encode() + body, "sha256")
+    signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
     headers = {
         "content-type": "application/json",
-        "webhook-id": message.id,
+        "webhook-id": message_id,
         "webhook-timestamp": timestamp,
         "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
     }

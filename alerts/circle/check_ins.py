@@ -1,6 +1,7 @@
 """Reminds a family to see how someone is in the day after a fall, when harm that was hidden comes out."""
 
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -76,7 +77,7 @@ def send_due(now: datetime) -> None:
             if Incident.objects.visible_to(user).filter(pk=incident.pk).exists()
         ]
         is_claimed = not is_away(incident, site, now) and row.filter(sent_at=None).update(sent_at=now)
-        if is_claimed and not reminders.send(family, _reminder(incident, site), site):
+        if is_claimed and not reminders.send(family, partial(_reminder, incident, site), site):
             row.update(sent_at=None)
 
 

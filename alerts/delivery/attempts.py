@@ -2,7 +2,8 @@
 
 import logging
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import connection
@@ -23,13 +24,23 @@ _MAX_ATTEMPTS = 100
 DEADLINE_S = 30.0
 
 
-def hand_over(contact: Contact, message: Message, site: Site) -> Phrase | str:
-    """Gives a message to its channel within the deadline, and returns any remark. It needs no database."""
+@contextmanager
+def in_time() -> Iterator[None]:
     try:
         with deadline.within(DEADLINE_S):
-            return channels.SENDERS[contact.channel](contact, message, site) or ""
+            yield
     except TimeoutError:
         raise ChannelError(phrases.took_too_long()) from None
+
+
+def hand_over(contact: Contact, message: Message, site: Site) -> Phrase | str:
+    """Gives a message to its channel within the deadline, and returns any remark. It needs no database."""
+    with in_time(), message_text.in_language_of(contact, site):
+        return channels.SENDERS[contact.channel](contact, message, site) or ""
+
+
+def retry_at(now: datetime, attempts: int) -> datetime:
+    return now + timedelta(seconds=RETRY_AFTER_S[min(attempts, len(RETRY_AFTER_S)) - 1])
 
 
 def explain(error: Exception) -> Phrase | str:
@@ -80,8 +91,7 @@ def send(delivery_id: uuid.UUID, clock: Callable[[], datetime]) -> None:
         if delivery.attempts >= _MAX_ATTEMPTS:
             unsent.update(status=Delivery.Status.FAILED, due_at=None, error=reason)
         else:
-            due_at = clock() + timedelta(seconds=RETRY_AFTER_S[min(delivery.attempts, len(RETRY_AFTER_S)) - 1])
-            unsent.update(status=Delivery.Status.WAITING, due_at=due_at, error=reason)
+            unsent.update(status=Delivery.Status.WAITING, due_at=retry_at(clock(), delivery.attempts), error=reason)
     else:
         Delivery.objects.filter(pk=delivery.pk).update(
             status=Delivery.Status.SENT, due_at=None, sent_at=clock(), error=""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from django.conf import settings
+from django.utils import translation
 from django.utils.formats import date_format
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
@@ -15,6 +16,7 @@ from alerts.delivery import links
 from alerts.models import Contact, Delivery, FamilyUpdate, Incident, Response
 from alerts.models.incident import Kind
 from alerts.pictures import media
+from residents import languages
 from residents.models import Site, User
 
 logger = logging.getLogger(__name__)
@@ -27,7 +29,7 @@ def _clock(moment: datetime, site: Site, delivery: Delivery) -> str:
     local = moment.astimezone(site.zone)
     if site.day_of(moment) == site.day_of(delivery.created_at):
         return f"{local:%H:%M}"
-    return _("%(time)s on %(day)s") % {"time": f"{local:%H:%M}", "day": date_format(local, "d M")}
+    return _("%(time)s on %(day)s") % {"time": f"{local:%H:%M}", "day": date_format(local, _("j M"))}
 
 
 def search_in_words(incident: Incident) -> str:
@@ -129,8 +131,17 @@ def _update(delivery: Delivery, contact: Contact, update: FamilyUpdate, site: Si
     return replace(_notice(delivery, title, body), resident=resident, path=update.incident.get_absolute_url())
 
 
+def in_language_of(contact: Contact, site: Site) -> translation.override:
+    return translation.override(languages.of_messages(contact.user, site))
+
+
 def compose(delivery: Delivery, contact: Contact, site: Site) -> Message:
-    """Words a message in the active language, from what is true of its incident now."""
+    """Words a message in its recipient's language, from what is true of its incident now."""
+    with in_language_of(contact, site):
+        return _worded(delivery, contact, site)
+
+
+def _worded(delivery: Delivery, contact: Contact, site: Site) -> Message:
     incident, user = delivery.incident, contact.user
     when = {"time": _clock(incident.down_at, site, delivery), "home": site.name}
     if delivery.purpose == Delivery.Purpose.RETRACT:

@@ -2,6 +2,7 @@
 
 import logging
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from alerts.channels.base import Message
@@ -22,7 +23,9 @@ class Reminder:
     path: str = "/"
 
 
-def _is_taken(contact: Contact, reminder: Reminder, site: Site) -> bool:
+def _is_taken(contact: Contact, word: Callable[[], Reminder], site: Site) -> bool:
+    with message_text.in_language_of(contact, site):
+        reminder = word()
     body = reminder.body if message_text.may_name(contact) else reminder.anonymous
     message = Message(
         str(uuid.uuid4()), None, None, reminder.title, body, reminder.path, "", urgent=False, picture=None
@@ -35,8 +38,8 @@ def _is_taken(contact: Contact, reminder: Reminder, site: Site) -> bool:
     return True
 
 
-def send(users: list[User], reminder: Reminder, site: Site) -> bool:
-    """False if it is worth trying again, because every channel failed."""
+def send(users: list[User], word: Callable[[], Reminder], site: Site) -> bool:
+    """`word` is called in each one's language. False if it is worth trying again, because every channel failed."""
     contacts = outbox.contacts_of(users).exclude(channel=Contact.Channel.WEBHOOK).exclude(way=Way.CALL)
-    taken = [_is_taken(contact, reminder, site) for contact in contacts]
+    taken = [_is_taken(contact, word, site) for contact in contacts]
     return any(taken) or not taken

@@ -10,7 +10,7 @@ from functools import partial
 from django.db import connections
 from django.utils import timezone
 
-from alerts.delivery import attempts, outbox
+from alerts.delivery import attempts, events, outbox
 from alerts.models import SenderPulse
 from core import database
 
@@ -55,6 +55,13 @@ class Sender:
             except RuntimeError:  # No thread could be started. The lease runs out, and it is claimed again.
                 del self._in_flight[pk]
                 raise
+        for event_id in events.claim(now):
+            self._launch(partial(self._send_event, event_id))
+
+    def _send_event(self, pk: int) -> None:
+        with suppress(*database.OUTAGES):
+            events.send(pk, self._clock)
+        outbox.has_work.set()
 
     def _send(self, pk: uuid.UUID) -> None:
         try:

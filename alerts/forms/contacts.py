@@ -10,6 +10,8 @@ from alerts.models import Contact
 from residents.forms.places import web_address
 from residents.models import User
 
+_FOLLOWS = ("follows_incidents", "follows_rooms")
+
 
 class ContactForm(forms.ModelForm[Contact]):
     """Only administrators use this: it makes the server call an address of their choice."""
@@ -35,13 +37,19 @@ class ContactForm(forms.ModelForm[Contact]):
 
     class Meta:
         model = Contact
-        fields = ["label", "channel", "user", "named", "detailed"]
-        help_texts = {"detailed": _("Only for a service that you trust with health data. Consent still applies.")}
+        fields = ["label", "channel", "user", "named", "detailed", *_FOLLOWS]
+        help_texts = {
+            "detailed": _("Only for a service that you trust with health data. Consent still applies."),
+            "follows_rooms": _("Where someone is goes only with their consent to sharing with other systems."),
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             for name in ("channel", "user", "new_address"):
+                del self.fields[name]
+        if self.instance.channel != Contact.Channel.WEBHOOK or self.instance.user_id:
+            for name in _FOLLOWS:
                 del self.fields[name]
 
     def clean_new_address(self) -> str:

@@ -57,6 +57,9 @@ class Contact(models.Model):
     detailed = models.BooleanField(_("Include the resident’s name, health details and the picture"), default=False)
     named = models.BooleanField(_("Messages may give their name and address, and say how they are"), default=False)
     """Less than `detailed`: enough to act on, with no health details and no picture."""
+    follows_incidents = models.BooleanField(_("Also send every change of an incident"), default=False)
+    follows_rooms = models.BooleanField(_("Also send every change of a room’s state"), default=False)
+    """These two are for a shared webhook."""
     lapsed_at = models.DateTimeField(null=True)
     """When the push service said that the subscription is gone."""
     error = PhraseField(blank=True, default="")

@@ -52,11 +52,14 @@ def overdue(now: datetime) -> QuerySet[User]:
     return User.objects.recipients().alias(heard_at=heard_at).filter(heard_at__lt=now - REPEATS_AFTER)
 
 
+def _reminder() -> reminders.Reminder:
+    text = _("Your last drill was three months ago. Send yourself another, to be sure that an alert would wake you.")
+    return reminders.Reminder(_("Would an alert still wake you?"), text, text, reverse("wake_me"))
+
+
 def remind(now: datetime) -> None:
     site = Site.get()
     today = site.day_of(now)
-    text = _("Your last drill was three months ago. Send yourself another, to be sure that an alert would wake you.")
-    reminder = reminders.Reminder(_("Would an alert still wake you?"), text, text, reverse("wake_me"))
     for user in [] if site.is_night(now) else overdue(now).exclude(reminded_of_drill_on__gt=today - _REMINDS_EVERY):
         if User.objects.filter(pk=user.pk).exclude(reminded_of_drill_on=today).update(reminded_of_drill_on=today):
-            reminders.send([user], reminder, site)
+            reminders.send([user], _reminder, site)

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec
 import requests
 from cryptography.fernet import InvalidToken
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from cameras.live.rtc import OfferError
@@ -37,7 +37,7 @@ def procedure(work: Callable[Concatenate[str, P], bytes]) -> Callable[Concatenat
     def on_its_node(camera_id: str, /, *args: P.args, **kwargs: P.kwargs) -> bytes:
         if get_node().is_running:
             return work(camera_id, *args, **kwargs)
-        return _ask(_url_for(camera_id), [work.__name__, [camera_id, *args], kwargs])
+        return _ask(_url_for(camera_id), [work.__name__, [camera_id, *args], kwargs, translation.get_language()])
 
     return on_its_node
 
@@ -73,11 +73,12 @@ def answer(request: HttpRequest) -> HttpResponse:
     """Runs the procedure that another node has asked for."""
     seal, status = secrets.seal(_SEAL), 200
     try:
-        name, args, kwargs = json.loads(seal.decrypt(request.body, _FRESH_FOR_S))
+        name, args, kwargs, language = json.loads(seal.decrypt(request.body, _FRESH_FOR_S))
     except InvalidToken:
         return HttpResponse(_("This port is for Fallwatch’s web nodes."), "text/plain; charset=utf-8", status=403)
     try:
-        content = _procedures[name](*args, **kwargs)
+        with translation.override(language):
+            content = _procedures[name](*args, **kwargs)
     except tuple(_REFUSALS.values()) as error:
         status = next(code for code, refusal in _REFUSALS.items() if isinstance(error, refusal))
         content = json.dumps(phrases.to_json(reason(error))).encode()

@@ -75,6 +75,12 @@ class FileCameraForm(CameraForm):
         return self.cleaned_data["video"]
 
 
+def check_login(user: str, password: str) -> None:
+    """FFmpeg would silently cut a longer one short."""
+    if len(quote(user, safe="") + quote(password, safe="")) > 126:
+        raise forms.ValidationError(_("The user and password are too long together. Set a shorter password."))
+
+
 class IpCameraForm(Sectioned, CameraForm):
     host = forms.CharField(
         label=_("Address"),
@@ -146,9 +152,10 @@ class IpCameraForm(Sectioned, CameraForm):
         if is_elsewhere:
             # It may be another camera, hung another way.
             camera.chosen_turns, self.also_saves = None, (*self.also_saves, "chosen_turns")
-        # FFmpeg would silently cut a longer login short.
-        if len(quote(data.get("username", ""), safe="") + quote(camera.password, safe="")) > 126:
-            self.add_error("new_password", _("The user and password are too long together. Set a shorter password."))
+        try:
+            check_login(data.get("username", ""), camera.password)
+        except forms.ValidationError as error:
+            self.add_error("new_password", error)
 
 
 FORMS: dict[str, type[CameraForm]] = {

@@ -44,6 +44,11 @@ class Address:
     def of(cls, camera: Camera) -> "Address":
         return cls(camera.protocol, camera.host, camera.port, camera.path, camera.username, camera.password)
 
+    def as_fields(self) -> dict[str, str | int | None]:
+        """What `of` reads."""
+        login = {"username": self.user, "password": self.password}
+        return {"protocol": self.protocol, "host": self.host, "port": self.port, "path": self.path, **login}
+
     @property
     def is_rtsp(self) -> bool:
         return self.protocol.startswith("rtsp")

@@ -29,8 +29,13 @@ class Result:
 
 
 @transaction.atomic
-def apply_preset(preset: Preset, residents: Sequence[Resident], by: User, now: datetime) -> list[Result]:
-    """Leaves out each rule that a room is not fit for. If that is all of them, nothing changes for its resident."""
+def apply_preset(
+    preset: Preset, residents: Sequence[Resident], by: User, now: datetime, *, ahead: bool = False
+) -> list[Result]:
+    """Leaves out each rule that a room is not fit for. If that is all of them, nothing changes for its resident.
+
+    `ahead` is for a home that is being set up. It also sets the rules that wait for a camera, a zone or consent.
+    """
     locks.hold("presets")
     site = Site.get()
     settings = obstacles.Settings({each.room_id for each in residents if each.room_id}, site.day_of(now))
@@ -41,7 +46,7 @@ def apply_preset(preset: Preset, residents: Sequence[Resident], by: User, now: d
             for each in wanted
             if (obstacle := settings.obstacle(each.trigger, each.response, resident.pk, resident.room_id))
         }
-        refused = {trigger for trigger, obstacle in found.items() if not obstacle.is_passing}
+        refused = {trigger for trigger, obstacle in found.items() if not obstacle.allows_setting(ahead=ahead)}
         is_applied = not refused or refused != preset.rules.keys()
         results.append(Result(resident, is_applied, found))
         if is_applied:

@@ -53,6 +53,10 @@ class Obstacle(models.TextChoices):
         """The room is fit for the rule, so it may be set now, and works as soon as this is over."""
         return self in (Obstacle.NO_CONSENT, Obstacle.TRIAL, Obstacle.MOVED)
 
+    def allows_setting(self, *, ahead: bool) -> bool:
+        """Ahead of time, only a room that is shared, or no room at all, can never do."""
+        return self.is_passing or (ahead and self not in (Obstacle.NO_ROOM, Obstacle.SHARED))
+
 
 _NEEDS: dict[str, tuple[set[str], Obstacle]] = {
     Trigger.SITTING_UP: ({ZoneKind.BED}, Obstacle.NO_BED),

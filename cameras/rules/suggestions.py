@@ -57,7 +57,7 @@ def of(
     found = {}
     for pk, room_id, declined_at in rows:
         if pk in fell_at and (declined_at is None or declined_at < fell_at[pk]):
-            when = date_format(fell_at[pk].astimezone(site.zone), "j M, H:i")
+            when = date_format(fell_at[pk].astimezone(site.zone), _("j M, H:i"))
             preset, reason = presets.NEEDS_HELP, _("Fell at night, on %(when)s.") % {"when": when}
         elif pk in risen and (declined_at is None or declined_at < now - LASTS):
             preset, reason = presets.UNSTEADY, _("Their risk of falling has risen this week.")

@@ -6,6 +6,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from core import translation
 from core.phrases import phrase
 
 
@@ -27,8 +28,8 @@ def detector_failed(error: str) -> str:
 @phrase("node.overloaded")
 def overloaded(every_s: float, wanted_s: float, carried: int, cameras: int) -> str:
     slowed = _(
-        "This computer is overloaded. Rooms where someone moves are checked every %(every).1f s instead of every "
-        "%(wanted).1f s, so a fall may alert late or be missed."
+        "This computer is overloaded. Rooms where someone moves are checked every %(every)s s instead of every "
+        "%(wanted)s s, so a fall may alert late or be missed."
     )
     if carried:
         capacity = ngettext(
@@ -43,7 +44,12 @@ def overloaded(every_s: float, wanted_s: float, carried: int, cameras: int) -> s
             cameras,
         )
     advice = _("Close other programs, use the cameras’ smaller streams, or add a computer.")
-    values = {"every": every_s, "wanted": wanted_s, "carried": carried, "cameras": cameras}
+    values = {
+        "every": translation.number(every_s, ".1f"),
+        "wanted": translation.number(wanted_s, ".1f"),
+        "carried": carried,
+        "cameras": cameras,
+    }
     return " ".join([slowed % values, capacity % values, advice])
 
 

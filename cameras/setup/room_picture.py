@@ -15,7 +15,7 @@ from cameras.runtime.scheduler import BackgroundDetector
 from cameras.runtime.worker import CameraWorker
 from cameras.setup import masks
 from residents import audit
-from residents.models import Site, User
+from residents.models import Resident, Site, User
 from residents.occupancy import Occupancy
 from vision.errors import VisionError
 from vision.media import pictures
@@ -28,6 +28,7 @@ from vision.types import Image
 
 _STALE_AFTER_S = 5.0
 _COVERED_FROM_CONFIDENCE = 0.4
+_UNKNOWN_ROOM_PX = 640
 _COVER_GREY, _COVER_MARGIN = 234, 0.03
 
 
@@ -74,6 +75,18 @@ def take(camera: Camera, frame: Frame, by: User, *, as_sent: bool = False) -> by
     audit.record_in_room(by, gettext_noop("Viewed a room’s picture for set-up"), residents, camera.as_phrase())
     privacy = Privacy(Mode.FULL if is_plain else Mode.FIGURE, current.privacy.masks, turns=current.privacy.turns)
     return pictures.to_jpeg(_turned(privacy.render_room(image, people), -camera.turns if as_sent else 0))
+
+
+def of_unknown_room(frame: Frame) -> bytes:
+    """For telling which room a new camera is in. People are covered up, whichever way up it hangs.
+
+    Nobody knows whose room it is, so it shows only outlines once anyone in the home has refused pictures.
+    """
+    detector, image = BackgroundDetector(get_node().scheduler), frame.scaled(_UNKNOWN_ROOM_PX)
+    asked = Resident.objects.current(Site.get().day_of(timezone.now())).exclude(consent_recorded_at=None)
+    is_refused = asked.exclude(consent_monitoring=True, consent_stills=True, view_mode=Mode.FULL.value).exists()
+    privacy = Privacy(Mode.FIGURE if is_refused else Mode.FULL)
+    return pictures.to_jpeg(privacy.render_room(_covered_every_way(image, detector), detector.look(image)), 70)
 
 
 def fresh_frame(worker: CameraWorker) -> Frame:

@@ -19,7 +19,7 @@ from risk.inference.bands import Level
 Signs = dict[str, int]
 
 UNRESPONSIVE, NOT_BREATHING, DROWSY, OTHERWISE_WORSE = "unresponsive", "not_breathing", "drowsy", "otherwise_worse"
-_LABELS = {
+LABELS: dict[str, object] = {
     UNRESPONSIVE: _("Unresponsive"),
     NOT_BREATHING: _("Not breathing, or gasping"),
     DROWSY: _("Drowsy"),
@@ -29,7 +29,9 @@ _LABELS = {
     "fast_breathing": _("Breathing very fast"),
     "worrying_vitals": _("Vital signs of serious concern"),
     OTHERWISE_WORSE: _("Staff find them worse"),
+    **fuzzy.TERMS,
 }
+"""The gravest first."""
 _CONSCIOUSNESS: dict[str, Signs] = {
     Observation.Consciousness.CONFUSED: {RedFlag.NEW_CONFUSION.value: 1},
     Observation.Consciousness.VOICE: {DROWSY: 1},
@@ -114,8 +116,3 @@ def worse_than(signs: Signs, before: Signs) -> Signs:
 def is_grave(signs: Signs) -> bool:
     """They may need CPR."""
     return UNRESPONSIVE in signs or NOT_BREATHING in signs
-
-
-def in_words(signs: Signs) -> list[str]:
-    """The gravest first."""
-    return [str(label) for code, label in {**_LABELS, **fuzzy.TERMS}.items() if code in signs]

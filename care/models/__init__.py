@@ -1,6 +1,6 @@
 from care.models.notes import ReadMark, StaffNote
 from care.models.observations import DueObservation, Observation, ObservationPeriod
-from care.models.protocol import Protocol
+from care.models.protocol import Protocol, WordingApproval
 from care.models.record import FallRecord, Told
 from care.models.review import Action, Review
 
@@ -15,4 +15,5 @@ __all__ = [
     "Review",
     "StaffNote",
     "Told",
+    "WordingApproval",
 ]

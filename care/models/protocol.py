@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from care.models.versioned import Versioned
+from residents.models import User
 from residents.models.resident import PHONE_NUMBER
 
 
@@ -75,3 +76,15 @@ class Protocol(Versioned):
     def clean(self) -> None:
         if not self.first_every_min <= self.second_every_min <= self.last_every_min <= self.light_every_min:
             raise ValidationError(_("Each gap between observations must be at least as long as the one above it."))
+
+
+class WordingApproval(models.Model):
+    """An administrator's word that one translation of the red flags is right."""
+
+    language = models.CharField(max_length=10)
+    digest = models.CharField(max_length=64)
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["language", "digest"], name="one_approval_of_a_wording")]

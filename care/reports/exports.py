@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 from alerts.models.incident import IncidentQuerySet
 from care.reports import trend
@@ -64,7 +65,7 @@ def pack_lines(pack: Pack) -> Iterator[Line]:
     }
     yield from (Line(name, "", _rounded(value)) for name, value in singles.items())
     for month in trend.within(pack.period):
-        yield Line("falls_by_month", date_format(month.period.first, "M Y"), month.falls)
+        yield Line("falls_by_month", date_format(month.period.first, _("M Y")), month.falls)
     for month in pack.months:
         for name in ("falls", "resident_days", "per_1000_days"):
             yield Line(f"trend_{name}", f"{month.period.first:%Y-%m}", _rounded(getattr(month, name)))

@@ -4,18 +4,26 @@ from typing import Any
 
 from django import template
 from django.utils import timezone
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
 
 from alerts.models import Incident
-from care.bedside import calls, signs
+from care.bedside import calls, signs, wording
 from care.falls import actions, records
 from care.models import DueObservation, Observation, ObservationPeriod, Protocol, Review
 from care.models.review import Cause
 from residents.models import Resident, Site, User
 
 register = template.Library()
-register.filter("in_words", signs.in_words)
+register.filter("in_words", wording.in_words)
 register.filter("is_grave", signs.is_grave)
 register.filter("is_reaching_others", calls.is_reaching_others)
+
+
+@register.simple_tag
+def advice(key: str, /, **values: object) -> SafeString:
+    words, english = wording.advice(key, values)
+    return format_html('{} <span class="english" lang="en">{}</span>', words, english) if english else escape(words)
 
 
 @register.simple_tag

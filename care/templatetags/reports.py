@@ -7,6 +7,7 @@ from typing import Any
 from django import template
 from django.utils import timezone
 from django.utils.formats import date_format, number_format
+from django.utils.translation import gettext as _
 
 from care.reports.intervals import Estimate
 from care.reports.pack import Figure
@@ -36,7 +37,7 @@ def chart(title: str, figures: Sequence[Figure], layout: str = "bars", note: str
 def trend_chart(title: str, months: Sequence[Rate]) -> dict[str, Any]:
     bars = [
         {
-            "label": date_format(month.period.first, "M Y"),
+            "label": date_format(month.period.first, _("M Y")),
             "value": month.per_1000_days or 0,
             "shown": "–" if month.per_1000_days is None else number_format(round(month.per_1000_days, 1), 1),
             "url": month.period.falls_url(),
@@ -55,5 +56,5 @@ def in_hundred(estimate: Estimate | None) -> Estimate | None:
 @register.filter
 def cell(value: object) -> object:
     if isinstance(value, datetime):
-        return date_format(timezone.localtime(value), "j M Y, H:i")
+        return date_format(timezone.localtime(value), _("j M Y, H:i"))
     return "–" if value is None else value

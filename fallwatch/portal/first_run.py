@@ -8,8 +8,8 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.cache import cache
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 
 from core import secrets
 from residents import audit
@@ -64,6 +64,7 @@ class SetupForm(Sectioned, forms.ModelForm[User]):
     def save(self, commit: bool = True) -> User:
         data, user, site = self.cleaned_data, self.instance, Site.get()
         site.name, site.time_zone = data["home_name"], data["time_zone"]
+        site.language = get_language() or site.language
         site.is_family_home = "family" in self.data
         site.save()
         user.role, user.on_duty = User.Role.ADMIN, not site.is_family_home

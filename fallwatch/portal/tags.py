@@ -14,11 +14,13 @@ from django.utils.formats import date_format
 from django.utils.functional import SimpleLazyObject
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from alerts.models import Incident
 from cameras.live import look_in
 from fallwatch import uploads
+from residents import languages
 from residents.models import Resident, Site, User
 from risk import latest
 
@@ -42,6 +44,11 @@ def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}icons.svg#{}"/></svg>', settings.STATIC_URL, name
     )
+
+
+@register.simple_tag
+def language_name() -> str:
+    return dict(languages.choices()).get(get_language() or "", "")
 
 
 @register.simple_tag
@@ -78,13 +85,20 @@ def when(moment: datetime | None) -> str:
     if moment is None:
         return "–"
     local = timezone.localtime(moment)
-    return date_format(local, "H:i" if local.date() == timezone.localdate() else "j M Y, H:i")
+    return date_format(local, "H:i" if local.date() == timezone.localdate() else _("j M Y, H:i"))
+
+
+@register.simple_tag
+def today() -> str:
+    # Translators: This and the messages like it are date formats. j is the day, D and l the weekday, M and F the month,
+    # Y the year, and H:i the time. Put a backslash before any other letter.
+    return date_format(timezone.localdate(), _("j F Y"))
 
 
 @register.filter
 def day_and_time(moment: datetime) -> str:
     """For the last few weeks, where the day of the week says more than the year."""
-    return date_format(timezone.localtime(moment), "D j M, H:i")
+    return date_format(timezone.localtime(moment), _("D j M, H:i"))
 
 
 @register.filter

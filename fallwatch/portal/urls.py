@@ -3,7 +3,7 @@ from django.urls import include, path
 from fallwatch.portal import api
 from fallwatch.portal.guide import views as guide
 from fallwatch.portal.tabs import days, night_rules, risk, settings
-from fallwatch.portal.views import backups, network, pages, public, residents
+from fallwatch.portal.views import backups, network, pages, public, residents, rooms
 
 urlpatterns = [
     path("", pages.home, name="home"),
@@ -25,6 +25,8 @@ urlpatterns = [
     path("start/running/", guide.running, name="guide_running"),
     path("start/step/<slug:name>/", guide.step, name="guide_step"),
     path("rooms/", pages.rooms, name="rooms"),
+    path("rooms/lacking/", rooms.lacking, name="readiness"),
+    path("rooms/signs/", rooms.print_door_signs, name="print_door_signs"),
     path("rooms/<int:pk>/", pages.room, name="room"),
     path("residents/<uuid:pk>/days/", days.days, name="resident_days"),
     path("residents/<uuid:pk>/risk/", risk.risk, name="resident_risk"),

@@ -6,12 +6,14 @@ from datetime import datetime
 from django.utils import timezone
 
 from alerts import duty, escalation
-from alerts.delivery import channel_checks, fallback, outbox, sender
+from alerts.delivery import channel_checks, events, fallback, outbox, sender
 from alerts.pictures import media
 from cameras.rules import runner
 from cameras.status import status_reports
 from care.observations import runner as observations
 from core import database, supervisor
+from fallwatch.integrations import webhooks
+from fallwatch.integrations.bridge import Bridge
 from fallwatch.server.clock import ClockWatch
 from residents.models import Site
 
@@ -42,5 +44,8 @@ def start() -> None:
     repeat("coverage", _review_cameras, 5)
     repeat("night-rules", runner.run, 1)
     repeat("observations", observations.run, 2)
+    repeat("room-events", webhooks.follow_rooms, 1)
+    repeat("old-events", events.tidy_up, 10)
+    database.repeat("home-assistant", Bridge().step, 0.01)
     fallback.start()
     supervisor.repeat("disk", media.mind_reserve, 2)

@@ -4,9 +4,11 @@ from typing import Any
 
 from django.contrib import auth
 from django.contrib.sessions.models import Session
+from django.http import HttpRequest
 from django.utils import timezone
 
-from core import change_notice
+from core import change_notice, database
+from residents import languages
 from residents.models import User
 
 AWAITING_CODE = "awaiting_code"
@@ -19,6 +21,14 @@ def _sessions() -> dict[str, dict[str, Any]]:
 
 def sessions_of(user: User) -> set[str]:
     return {key for key, data in _sessions().items() if data.get(auth.SESSION_KEY) == str(user.pk)}
+
+
+def note_language(request: HttpRequest, user: User) -> None:
+    """Messages are worded when no browser is there to ask."""
+    language = languages.offered(request.META.get("HTTP_ACCEPT_LANGUAGE", ""))
+    if language and language != user.browser_language:
+        user.browser_language = language
+        database.write_soon(lambda: User.objects.filter(pk=user.pk).update(browser_language=language))
 
 
 def end_all(user: User, **_: Any) -> None:

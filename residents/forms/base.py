@@ -66,6 +66,13 @@ class DateTimeInput(forms.DateTimeInput):
         super().__init__(format="%Y-%m-%dT%H:%M")
 
 
+class LanguageSelect(forms.Select):
+    """Languages go by their own names, which neither Fallwatch nor the browser is to translate."""
+
+    def __init__(self, attrs: dict[str, Any] | None = None, choices: Any = ()) -> None:
+        super().__init__({"translate": "no"} | (attrs or {}), choices)
+
+
 class SecretField(forms.CharField):
     """Never shows what is stored. Left empty, it keeps it."""
 

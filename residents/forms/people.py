@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from residents.forms.base import DateInput
+from residents import languages
+from residents.forms.base import DateInput, LanguageSelect
 from residents.models import ApiToken, Resident, Site, User, Wing
 
 _LONGEST_INSPECTION = timedelta(days=90)
@@ -42,7 +43,25 @@ class ForgottenForm(forms.Form):
     email = forms.EmailField(label=_("Your e-mail address"))
 
 
+def _language_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=_("Language"),
+        choices=lambda: [("", _("The same as the browser’s")), *languages.choices()],
+        required=False,
+        widget=LanguageSelect,
+    )
+
+
+class LanguageForm(forms.ModelForm[User]):
+    language = _language_field()
+
+    class Meta:
+        model = User
+        fields = ["language"]
+
+
 class PersonForm(forms.ModelForm[User]):
+    language = _language_field()
     wings = forms.ModelMultipleChoiceField(
         Wing.objects.all(), required=False, widget=forms.CheckboxSelectMultiple, label=_("For staff: their wings")
     )
@@ -56,6 +75,7 @@ class PersonForm(forms.ModelForm[User]):
             "name",
             "username",
             "email",
+            "language",
             "role",
             "is_senior",
             "wings",
@@ -149,7 +169,7 @@ class ApiTokenForm(forms.ModelForm[ApiToken]):
     user = forms.ModelChoiceField(
         User.objects.carers(), label=_("Acts as"), help_text=_("The token sees no more than this person does.")
     )
-    scopes = forms.MultipleChoiceField(choices=ApiToken.Scope, widget=forms.CheckboxSelectMultiple, label=_("May"))
+    scopes = forms.MultipleChoiceField(choices=ApiToken.Scope, widget=forms.CheckboxSelectMultiple, label=_("It may"))
 
     class Meta:
         model = ApiToken

@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from residents import dwellings
-from residents.forms.base import SecretField, Sectioned, TimeInput
+from residents.forms.base import LanguageSelect, SecretField, Sectioned, TimeInput
 from residents.models import Room, Site, User, Wing
 from residents.models.room import room_title
 
-_BASICS = ["name", "address", "is_family_home", "time_zone", "day_starts", "night_starts"]
+_BASICS = ["name", "address", "is_family_home", "language", "time_zone", "day_starts", "night_starts"]
 _RETENTION = ["keep_media_days", "keep_timeline_days", "keep_notes_days"]
 TUNING = ["sensitivity", "fall_hold_s", "found_hold_s"]
 _PRIVACY = ["allow_stills", "allow_clips", "allow_live_view", "allow_audio", "view_mode"]
@@ -52,7 +52,7 @@ class SiteForm(Sectioned, forms.ModelForm[Site]):
     class Meta:
         model = Site
         fields = [*_BASICS, *_RETENTION, *TUNING, "camera_grace_s"]
-        widgets = {"day_starts": TimeInput(), "night_starts": TimeInput()}
+        widgets = {"day_starts": TimeInput(), "night_starts": TimeInput(), "language": LanguageSelect}
 
     def clean(self) -> None:
         if self.cleaned_data.get("day_starts", 0) == self.cleaned_data.get("night_starts", 1):

@@ -10,7 +10,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from residents import circle, consent, unwatched
-from residents.forms.base import DateInput, DateTimeInput, Sectioned, yes_or_no
+from residents.forms.base import DateInput, DateTimeInput, LanguageSelect, Sectioned, yes_or_no
 from residents.forms.places import TUNING
 from residents.forms.unwatched import AsksBeforeUnwatching
 from residents.models import Absence, Resident, Room, Site
@@ -50,7 +50,7 @@ class ResidentForm(AsksBeforeUnwatching, Sectioned, forms.ModelForm[Resident]):
             "admitted_on": DateInput(),
             "discharged_on": DateInput(),
             "care_notes": forms.Textarea({"rows": 3}),
-            "voice_language": forms.Select({"translate": "no"}),
+            "voice_language": LanguageSelect,
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from residents import audit, unwatched
 from residents.imports import namesakes
 from residents.imports.namesakes import room_key
-from residents.models import AuditEntry, Resident, Room, Stay, User, Wing
+from residents.models import AuditEntry, Resident, Room, Site, Stay, User, Wing
 from residents.models.imports import ImportedChange, ResidentImport
 from sheets.names import words
 from sheets.residents import Entry, ResidentList
@@ -135,7 +135,7 @@ class Preview:
         return [(line, answer) for line, answer in pairs if answer and answer is not Answer.KEEP]
 
 
-def _wing_key(name: str) -> str:
+def wing_key(name: str) -> str:
     return name.casefold().removesuffix(" wing")
 
 
@@ -147,10 +147,10 @@ class _Places:
         self._rooms = {room_key(room.name): room for room in rooms}
         # A home may have both a “10” and a “Room 10”, and then the name as it is written decides.
         self._named = {room.name.casefold(): room for room in rooms}
-        self._wings = {_wing_key(wing.name): wing for wing in wings} | {wing.name.casefold(): wing for wing in wings}
+        self._wings = {wing_key(wing.name): wing for wing in wings} | {wing.name.casefold(): wing for wing in wings}
 
     def _wing(self, name: str) -> Wing:
-        return self._wings.get(name.casefold()) or self._wings.setdefault(_wing_key(name), Wing(name=name))
+        return self._wings.get(name.casefold()) or self._wings.setdefault(wing_key(name), Wing(name=name))
 
     def room_of(self, entry: Entry) -> Room:
         """A new room has an id below zero, so that those who would share it can be found before it is saved."""
@@ -166,7 +166,7 @@ def _room_problem(entry: Entry, room: Room) -> str:
     names = {"place": entry.place, "room": room, "wing": room.wing}
     if room.why_not_habitable:
         return f"{entry.place}: {room.why_not_habitable}"
-    if not entry.wing or (room.wing and _wing_key(room.wing.name) == _wing_key(entry.wing)):
+    if not entry.wing or (room.wing and wing_key(room.wing.name) == wing_key(entry.wing)):
         return ""
     if room.wing:
         return _("%(place)s: %(room)s is in %(wing)s. Correct the wing, or give each room its own name.") % names
@@ -206,6 +206,9 @@ def _add_places(batch: ResidentImport, decided: Decided) -> None:
 
 def _add(batch: ResidentImport, residents: list[Resident]) -> None:
     """In bulk, since an alert may be waiting for the database. They have no history of consent to write."""
+    language = Site.get().voice_language
+    for resident in residents:
+        resident.voice_language = language
     Resident.objects.bulk_create(residents)
     Stay.objects.bulk_create(Stay(resident=r, room=r.room, moved_in_at=batch.at) for r in residents if r.room)
     ImportedChange.objects.bulk_create(ImportedChange(batch=batch, resident=r, added=True) for r in residents)

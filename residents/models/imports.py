@@ -27,3 +27,15 @@ class ImportedChange(models.Model):
     added = models.BooleanField()
     before = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     after = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+
+class ColumnChoice(models.Model):
+    """What someone has said that an unknown heading means, in one kind of list."""
+
+    kind = models.CharField(max_length=12)
+    heading = models.CharField(max_length=100)
+    """As `sheets.columns.key` gives it."""
+    column = models.CharField(max_length=40)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "heading"], name="one_meaning_of_a_heading")]

@@ -33,6 +33,7 @@ PERMISSIONS = (
     "consent_family_pictures",
     "consent_family_activity",
     "consent_learning",
+    "consent_sharing",
 )
 CONSENT_REVIEWED_EVERY = relativedelta(months=6)
 CONSENT = (*PERMISSIONS, "view_mode", "consent_proxy")
@@ -140,6 +141,10 @@ class Resident(TuningOverride):
     )
     consent_learning = models.BooleanField(
         gettext_lazy("Pictures of their alerts may be used to improve this home’s detector"), default=False
+    )
+    consent_sharing = models.BooleanField(
+        gettext_lazy("Other systems in the home may be told where they are, their fall risk and their name"),
+        default=False,
     )
     view_mode = models.CharField(gettext_lazy("show them as"), max_length=8, choices=ViewMode, default=ViewMode.FULL)
     consent_proxy = models.CharField(

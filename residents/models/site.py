@@ -9,6 +9,9 @@ from django.utils.translation import gettext_lazy
 
 from core import mail
 from core.secrets import EncryptedField
+from core.translation import ENGLISH
+from residents import languages
+from residents.device_words import DEVICE_WORDS
 from residents.models import tuning
 
 _HOST = RegexValidator(
@@ -54,6 +57,13 @@ class Site(models.Model):
     key_safe_code = EncryptedField(blank=True)
     key_safe_place = models.CharField(gettext_lazy("where the key safe is"), max_length=200, blank=True)
     time_zone = models.CharField(gettext_lazy("time zone"), max_length=64, default="UTC")
+    language = models.CharField(
+        gettext_lazy("the home’s language"),
+        max_length=10,
+        choices=languages.choices,
+        default=ENGLISH,
+        help_text=gettext_lazy("For wall displays, shared channels and door signs. Each person can choose their own."),
+    )
     day_starts = models.TimeField(gettext_lazy("day starts"), default=time(7))
     night_starts = models.TimeField(gettext_lazy("night starts"), default=time(21))
     keep_media_days = models.PositiveSmallIntegerField(
@@ -127,6 +137,11 @@ class Site(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @property
+    def voice_language(self) -> str:
+        """What a room's device speaks, until another language is chosen for its resident."""
+        return self.language if self.language in DEVICE_WORDS else "en"
 
     @property
     def mail_server(self) -> mail.Server:

@@ -7,6 +7,7 @@ from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils.translation import gettext_lazy
 
+from residents import languages
 from residents.models.resident import PHONE_NUMBER
 from residents.models.site import Site
 
@@ -56,6 +57,9 @@ class User(AbstractBaseUser):
     )
     name = models.CharField(gettext_lazy("name"), max_length=80)
     email = models.EmailField(gettext_lazy("e-mail"), blank=True)
+    language = models.CharField(gettext_lazy("language"), max_length=10, choices=languages.choices, blank=True)
+    browser_language = models.CharField(max_length=10, blank=True, editable=False)
+    """That of the browser in which they last signed in. Messages use it until they choose one."""
     role = models.CharField(gettext_lazy("role"), max_length=10, choices=Role, default=Role.STAFF)
     is_senior = models.BooleanField(gettext_lazy("Senior member of staff"), default=False)
     is_active = models.BooleanField(gettext_lazy("may sign in"), default=True)
@@ -175,6 +179,8 @@ class ApiToken(models.Model):
         READ_STATES = "states:read", gettext_lazy("Read rooms’ states and residents’ timelines")
         READ_INCIDENTS = "incidents:read", gettext_lazy("Read incidents")
         WRITE_INCIDENTS = "incidents:write", gettext_lazy("Acknowledge, attend and close incidents")
+        RAISE_ALERTS = "alerts:write", gettext_lazy("Raise alerts, as a pendant, bed mat or call button does")
+        SNOOZE_ROOMS = "rooms:snooze", gettext_lazy("Snooze rooms, and end their snoozes")
         READ_CARE = "care:read", gettext_lazy("Read post-fall records, observations, reviews and actions")
         READ_REPORTS = "reports:read", gettext_lazy("Read the figures in reports")
 

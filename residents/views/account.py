@@ -8,15 +8,16 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from core import change_notice
-from residents import audit
+from residents import audit, languages
 from residents.accounts.access import Request, own_account
-from residents.forms.people import CodeForm, ProfileForm
-from residents.models import User
+from residents.forms.people import CodeForm, LanguageForm, ProfileForm
+from residents.models import Site, User
 from residents.views.pages import edit, form_page, submitted
 
 
@@ -29,6 +30,25 @@ def profile(request: Request) -> HttpResponse:
         _("About you"),
         action=gettext_noop("Changed their own details"),
         then=lambda saved: reverse("account"),
+    )
+
+
+@own_account
+def language(request: Request) -> HttpResponse:
+    def in_new_language(saved: User) -> str:
+        translation.activate(languages.of_page(saved, request.headers.get("Accept-Language", ""), Site.get()))
+        return reverse("account")
+
+    return edit(
+        request,
+        LanguageForm(submitted(request), instance=User.objects.get(pk=request.user.pk)),
+        _("Language"),
+        action=gettext_noop("Changed their own details"),
+        then=in_new_language,
+        intro=_(
+            "Your pages and your messages use it. A language model wrote the translations, so they may have errors."
+        ),
+        back=reverse("account"),
     )
 
 

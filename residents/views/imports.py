@@ -1,7 +1,5 @@
 """The pages that import a list of residents, and undo that."""
 
-import base64
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -13,29 +11,35 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 
 import sheets.residents
 from core import change_notice, locks
 from residents import unwatched
 from residents.accounts.access import Request, admins_only
-from residents.forms.imports import DateOrderForm, ImportForm, LossesForm, MatchesForm
-from residents.imports import importer, undo
+from residents.forms.imports import DateOrderForm, LossesForm, MatchesForm
+from residents.imports import importer, undo, uploads
 from residents.imports.importer import Answer, Decided
+from residents.imports.mapping import PERSON_LABELS, ColumnMap
 from residents.models.imports import ResidentImport
 from residents.views.pages import submitted
-from sheets.columns import MAX_BYTES
 
 _LOCK = "resident imports"
 _EARLIER_SHOWN = 10
-
-
-def _file_content(request: Request, form: ImportForm) -> bytes | None:
-    """The upload travels in the preview's form, so that nothing is stored before it is accepted."""
-    if "content" in request.POST:
-        with suppress(ValueError):
-            return base64.b64decode(request.POST["content"])
-    return form.cleaned_data["file"].read(MAX_BYTES + 1) if form.is_valid() else None
+_COLUMNS = PERSON_LABELS | {
+    "room": importer.LABELS["room"],
+    "wing": gettext_lazy("Wing"),
+    "admitted": importer.LABELS["admitted_on"],
+    "discharged": importer.LABELS["discharged_on"],
+    "anticoagulants": importer.LABELS["anticoagulants"],
+    "notes": importer.LABELS["care_notes"],
+    "born": importer.LABELS["born_on"],
+    "allergies": importer.LABELS["allergies"],
+    "doctor": importer.LABELS["doctor"],
+    "doctor-phone": gettext_lazy("The doctor’s phone number"),
+    "kin": importer.LABELS["next_of_kin"],
+    "kin-phone": gettext_lazy("The next of kin’s phone number"),
+}
 
 
 def _store(request: Request, decided: Decided, losses: list[unwatched.Loss]) -> None:
@@ -84,24 +88,28 @@ def _review(request: Request, listed: sheets.residents.ResidentList, answers: An
 
 @admins_only
 def import_residents(request: Request) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES) if request.FILES else ImportForm()
+    content, context = uploads.received(request)
     earlier = (
         ResidentImport.objects.annotate(count=Count("changes")).filter(count__gt=0).select_related("by").order_by("-at")
     )
-    context: dict[str, Any] = {"form": form, "earlier": earlier[:_EARLIER_SHOWN]}
-    if (content := _file_content(request, form)) is None:
+    context["earlier"] = earlier[:_EARLIER_SHOWN]
+    if content is None:
         return render(request, "residents/import.html", context)
     order_form = DateOrderForm(request.POST)
     order = order_form.cleaned_data["order"] if order_form.is_valid() else None
-    listed = sheets.residents.read(content, order, timezone.localdate())
-    context |= {"order": order, "remarks": listed.remarks, "content": base64.b64encode(content).decode()}
+    column_map = ColumnMap("residents", _COLUMNS, request.POST)
+    listed = sheets.residents.read(content, order, timezone.localdate(), column_map.chosen)
+    context |= {"order": order, "remarks": listed.remarks}
+    context |= {"column_map": column_map, "columns_form": column_map.form(listed.unknown_headings)}
     if listed.date_question:
         context |= {"order_form": DateOrderForm(), "example": listed.date_question}
         return render(request, "residents/import.html", context)
-    if "store" in request.POST:
+    if "store" in request.POST and column_map.is_as_shown:
         with transaction.atomic():
             locks.hold(_LOCK)
             shown = _review(request, listed, request.POST)
+            if shown is None:
+                column_map.remember()
     else:
         shown = _review(request, listed, None)
     return redirect("residents") if shown is None else render(request, "residents/import.html", context | shown)

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
 
 import sheets
@@ -78,7 +78,7 @@ def edit(
             detail = _audit_detail(audit_subject(saved), audit.changes(form) if audit_values else "")
         audit.record(request.user, action, saved.pk if isinstance(saved, Resident) else resident_id, detail)
         change_notice.announce()
-    messages.success(request, _("Saved."))
+    messages.success(request, gettext_lazy("Saved."))  # Lazy, since what was saved may be the language.
     return redirect(then(saved))
 
 

@@ -15,7 +15,9 @@ from residents import audit, audit_details
 from residents.accounts import invitations
 from residents.accounts.access import Request, admins_only
 from residents.forms.people import ApiTokenForm, PersonForm
+from residents.imports.staff import STAFF
 from residents.models import ApiToken, Site, User
+from residents.views.lists import import_list
 from residents.views.pages import edit, submitted
 
 
@@ -23,6 +25,11 @@ from residents.views.pages import edit, submitted
 def people(request: Request) -> HttpResponse:
     users = User.objects.order_by("-is_active", "role", "name").prefetch_related("wings", "family")
     return render(request, "residents/people.html", {"people": users, "today": timezone.localdate()})
+
+
+@admins_only
+def import_staff(request: Request) -> HttpResponse:
+    return import_list(request, STAFF)
 
 
 @admins_only

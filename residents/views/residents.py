@@ -35,21 +35,35 @@ def residents(request: Request) -> HttpResponse:
     return render(request, "residents/residents.html", context)
 
 
+def _next_page(resident: Resident | None) -> str:
+    """Where "Save and next" leads: to another new resident, or to the next in the list."""
+    if resident is None:
+        return reverse("add_resident")
+    listed = list(Resident.objects.current(timezone.localdate()).values_list("pk", flat=True))
+    later = listed[listed.index(resident.pk) + 1 :] if resident.pk in listed else []
+    return reverse("edit_resident", args=[later[0]]) if later else ""
+
+
 @admins_only
 def edit_resident(request: Request, pk: uuid.UUID | None = None) -> HttpResponse:
     resident = get_object_or_404(Resident, pk=pk) if pk else None
     instance = resident or Resident()
     instance.changed_by = request.user
-    initial = {} if resident else {"room": request.GET.get("room")}
+    site = Site.get()
+    initial = {} if resident else {"room": request.GET.get("room"), "voice_language": site.voice_language}
     if resident and request.method == "GET":
         audit.record(request.user, gettext_noop("Viewed a resident"), pk)
     back = reverse("resident_settings", args=[pk]) if resident else reverse("residents")
+    after = _next_page(resident)
     return edit(
         request,
         ResidentForm(submitted(request), instance=instance, initial=initial),
         _("Change %(name)s") % {"name": resident} if resident else _("Add a resident"),
         action=audit.CHANGED_RESIDENT if resident else gettext_noop("Added a resident"),
-        then=lambda saved: back if resident else saved.get_absolute_url(),
+        then=lambda saved: (
+            after if after and "go_on" in request.POST else back if resident else saved.get_absolute_url()
+        ),
+        goes_on=after and not site.is_family_home,
         back=back,
     )
 

@@ -91,7 +91,7 @@ class Chart:
                 self.panels.append(self._figure(title, values, usual))
         step = (length - 1) // _DATES_SHOWN + 1
         dates = (last - timedelta(days=ago) for ago in range(0, length, step))
-        self.dates = [Tick(date_format(day, "j M"), f"{self._x(day)}%") for day in dates]
+        self.dates = [Tick(date_format(day, _("j M")), f"{self._x(day)}%") for day in dates]
 
     def marks(self, marked: Iterable[date]) -> list[str]:
         """The places along the axis of those of the days that are on it."""

@@ -66,4 +66,4 @@ def context(resident: Resident, site: Site, today: date) -> dict[str, object]:
         listed = [(day, _change(measure, share)) for day, share in reversed(shares.items())]
         cards.append(Card(*_verdict(measure, week, is_timed=is_timed), _panel(title, measure, shares, last), listed))
     dates = (last - timedelta(days=ago) for ago in range(1, gait.DAYS, 13))
-    return {"cards": cards, "dates": [Tick(date_format(day, "j M"), f"{_x(day, last)}%") for day in dates]}
+    return {"cards": cards, "dates": [Tick(date_format(day, _("j M")), f"{_x(day, last)}%") for day in dates]}

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import IO, cast
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop
 from risk.feeds.source import Source
@@ -60,7 +61,7 @@ def open_zip(source: Source) -> zipfile.ZipFile:
 def _members(source: Source, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     everything = archive.infolist()
     if len(everything) > _MAX_MEMBERS:
-        raise FeedError(_("The archive has more than %(limit)s files.") % {"limit": f"{_MAX_MEMBERS:,}"})
+        raise FeedError(_("The archive has more than %(limit)s files.") % {"limit": translation.number(_MAX_MEMBERS)})
     # Against the real size, since the members of a bomb can share their bytes.
     _check_growth(source.file.seek(0, 2), sum(member.file_size for member in everything))
     members = [

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, tzinfo
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop
 from risk.feeds.source import Source
@@ -50,7 +51,7 @@ def only_worn(readings: Iterable[Reading], source: Source) -> Iterator[Reading]:
     if brief := sum(minutes[key] < LEAST_WORN_MIN for key in with_sitting):
         source.report.note(
             _("Days with under 8 hours of wear, whose activity is shown but not scored: %(count)s.")
-            % {"count": f"{brief:,}"}
+            % {"count": translation.number(brief)}
         )
 
 

@@ -9,6 +9,7 @@ from datetime import tzinfo
 from itertools import chain, islice
 from typing import IO
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop, ngettext
 from risk.feeds import apple, archives, days, fhir, trackers, withings
@@ -17,8 +18,9 @@ from risk.feeds.sensors import recordings
 from risk.feeds.source import Source
 from risk.feeds.tables import headings, table_reader
 from risk.feeds.types import FeedError, NoReadingsError, Options, Reading, Report
-from sheets import SheetError, pages
+from sheets import SheetError, columns, pages
 
+_HEADER_WITHIN_ROWS = 30
 _FOREIGN_ZIPS = {
     "log.bin": gettext_noop("The file is ActiGraph’s own .gt3x format. Export it from ActiLife as CSV."),
     "content.xml": gettext_noop("The file is an OpenDocument sheet. Save it as xlsx or CSV."),
@@ -36,13 +38,30 @@ def _page(source: Source, page: pages.Page, owner: str = "") -> Iterator[Reading
         from risk.feeds.sensors import accelerometer, actigraph
 
         return accelerometer.read(source, recording) if recording.is_raw else actigraph.read(source, recording)
-    if any(withings.is_header(cells) for _, cells in islice(page.rows(), 30)):
+    if any(withings.is_header(cells) for _, cells in islice(page.rows(), _HEADER_WITHIN_ROWS)):
         return withings.read(source, page)
     return table_reader.read(source, page, owner)
 
 
+def _renamed(source: Source, page: pages.Page) -> pages.Page:
+    """With the headings that a user has explained replaced by known ones. A unit in brackets stays."""
+
+    def known(cell: str) -> str:
+        if (chosen := source.options.headings.get(columns.key(cell))) is None or headings.meaning(cell):
+            return cell
+        source.report.unknown_headings[cell[:100]] = None
+        return chosen + "".join(cell.partition("(")[1:])
+
+    def rows() -> pages.Rows:
+        all_rows = page.rows()
+        yield from ((number, list(map(known, cells))) for number, cells in islice(all_rows, _HEADER_WITHIN_ROWS))
+        yield from all_rows
+
+    return replace(page, rows=rows) if source.options.headings else page
+
+
 def _table(source: Source) -> Iterator[Reading]:
-    tabs = [tab for tab in pages.read(source.file, _headings_in) if any(tab.rows())]
+    tabs = [_renamed(source, tab) for tab in pages.read(source.file, _headings_in) if any(tab.rows())]
     if not tabs:
         raise NoReadingsError(_("The file is empty."))
     used = [tab for tab in tabs if len(tabs) > 1 and table_reader.is_on(source, tab)] or tabs[:1]
@@ -129,7 +148,9 @@ def _nothing_left(report: Report) -> FeedError:
         )
     listed = report.refused[:5]
     if more := report.refused_count - len(listed):
-        listed.append(ngettext("And %(count)s more.", "And %(count)s more.", more) % {"count": f"{more:,}"})
+        listed.append(
+            ngettext("And %(count)s more.", "And %(count)s more.", more) % {"count": translation.number(more)}
+        )
     return FeedError(" ".join(listed))
 
 

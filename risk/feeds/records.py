@@ -6,6 +6,7 @@ from typing import IO, Any, NamedTuple
 
 import ijson
 
+from core import translation
 from core.translation import gettext as _
 from risk.feeds.types import FeedError
 from sheets.pages import Cursor
@@ -61,7 +62,9 @@ class _Input:
         if self.bytes > _MAX_RECORD_BYTES:
             raise FeedError(_("One record in the JSON is larger than 20 MB."))
         if b"0" * _MAX_DIGITS in data.translate(_ONLY_DIGITS):
-            raise FeedError(_("The JSON has a number of more than %(limit)s digits.") % {"limit": f"{_MAX_DIGITS:,}"})
+            raise FeedError(
+                _("The JSON has a number of more than %(limit)s digits.") % {"limit": translation.number(_MAX_DIGITS)}
+            )
         return data
 
 
@@ -74,7 +77,8 @@ def _value(event: str, value: Any, events: _Events, cost: _Input, depth: int) ->
         raise FeedError(_("The JSON is nested more than %(limit)s deep.") % {"limit": MAX_DEPTH})
     if cost.values > _MAX_RECORD_VALUES:
         raise FeedError(
-            _("One record in the JSON has more than %(limit)s values.") % {"limit": f"{_MAX_RECORD_VALUES:,}"}
+            _("One record in the JSON has more than %(limit)s values.")
+            % {"limit": translation.number(_MAX_RECORD_VALUES)}
         )
     if event == "start_map":
         return {key: _value(*next(events), events, cost, depth + 1) for _event, key in _until("end_map", events)}

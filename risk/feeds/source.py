@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO, Literal
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop
 from risk.feeds.types import (
@@ -119,7 +120,8 @@ class _DateOrder:
                 texts[text] = None
             if len(texts) > _MAX_DISTINCT_DATES:
                 raise FeedError(
-                    _("The file has more than %(limit)s different dates.") % {"limit": f"{_MAX_DISTINCT_DATES:,}"}
+                    _("The file has more than %(limit)s different dates.")
+                    % {"limit": translation.number(_MAX_DISTINCT_DATES)}
                 )
         return list(texts)
 

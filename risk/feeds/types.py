@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from enum import StrEnum
 from typing import Literal, Self
 
+from core import translation
 from core.translation import gettext as _
 from core.translation import gettext_noop
 from sheets.dates import Order
@@ -68,11 +69,15 @@ class Kind(StrEnum):
         """Why the value cannot be true, if it cannot."""
         if self.lowest <= value <= self.highest:
             return None
-        limit = f"{self.highest:,g}" if self is Kind.STEPS else f"{self.highest:,g} {self.unit}"
-        return _("%(value)g is not possible for %(kind)s (%(lowest)g to %(highest)s).") % {
-            "value": value,
+        limit = (
+            translation.number(self.highest, ",g")
+            if self is Kind.STEPS
+            else f"{translation.number(self.highest, 'g')} {self.unit}"
+        )
+        return _("%(value)s is not possible for %(kind)s (%(lowest)s to %(highest)s).") % {
+            "value": translation.number(value, "g"),
             "kind": self.label,
-            "lowest": self.lowest,
+            "lowest": translation.number(self.lowest, "g"),
             "highest": limit,
         }
 
@@ -117,6 +122,8 @@ class Options:
     """Called now and then with the share that has been read, from 0 to 1."""
     fitbit_times: Literal["utc", "local"] | None = None
     """The clock of Fitbit's per-minute JSON, where the files do not show it."""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """For a heading that is not known, by its `sheets.columns.key`, a known one that a user has said it means."""
 
 
 @dataclass
@@ -132,6 +139,8 @@ class Report:
 
     The keys are messages that are not yet translated, since one may be counted millions of times.
     """
+    unknown_headings: dict[str, None] = field(default_factory=dict)
+    """Those that mean nothing unless a user has said what."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """What the file itself lacks, and the user must not overlook."""
@@ -152,7 +161,7 @@ class Report:
     def remarks(self) -> list[str]:
         """The notes and what was skipped, as sentences."""
         skipped = [
-            _("Left out: %(things)s (%(count)s).") % {"things": _(what), "count": f"{count:,}"}
+            _("Left out: %(things)s (%(count)s).") % {"things": _(what), "count": translation.number(count)}
             for what, count in self.skipped.items()
         ]
         return self.notes + skipped

@@ -13,6 +13,7 @@ from risk import feeds
 from risk.imports import packets
 from risk.inference.labels import capitalised
 from sheets import isolation
+from sheets.cells import printable
 
 _LARGE_BYTES = 20_000_000
 
@@ -34,6 +35,7 @@ def _options(job: dict[str, Any]) -> feeds.Options:
         rate_hz=job.get("rate_hz"),
         progress=progress,
         fitbit_times=job.get("fitbit_times"),
+        headings=job.get("headings", {}),
     )
 
 
@@ -64,6 +66,7 @@ def main() -> None:
         "formats": [_(name) for name in report.formats],
         "refused": report.refused,
         "refused_count": report.refused_count,
+        "unknown_headings": [printable(heading) for heading in report.unknown_headings][:40],
     }
     isolation.say("end", {**found, "remarks": report.remarks(), "warnings": report.warnings, **ending})
 

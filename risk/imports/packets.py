@@ -11,6 +11,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from core import translation
 from core.translation import gettext as _
 from risk.feeds import FeedError, Reading, Span
 
@@ -94,7 +95,9 @@ class Packer:
     def _describe(self, reading: Reading, day: date, value: float) -> None:
         if (contents := self.people.get(reading.person)) is None:
             if len(self.people) == MAX_PEOPLE:
-                raise FeedError(_("This names more than %(limit)s people. Split it up.") % {"limit": f"{MAX_PEOPLE:,}"})
+                raise FeedError(
+                    _("This names more than %(limit)s people. Split it up.") % {"limit": translation.number(MAX_PEOPLE)}
+                )
             contents = self.people[reading.person] = Contents(day, day)
         contents.first_day, contents.last_day = min(contents.first_day, day), max(contents.last_day, day)
         count, lowest, highest = contents.kinds.get(reading.kind, (0, value, value))
@@ -103,7 +106,8 @@ class Packer:
     def _set_aside(self) -> None:
         if self._count > MAX_READINGS:
             raise FeedError(
-                _("This holds more than %(limit)s readings. Export a shorter time.") % {"limit": f"{MAX_READINGS:,}"}
+                _("This holds more than %(limit)s readings. Export a shorter time.")
+                % {"limit": translation.number(MAX_READINGS)}
             )
         rows = ((*map(str, key), json.dumps(points)) for key, points in self._held.items())
         self._spill.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -120,7 +124,7 @@ class Packer:
                 if (count := count + len(points)) > MAX_A_DAY:
                     raise FeedError(
                         _("One person has more than %(limit)s readings on %(day)s.")
-                        % {"limit": f"{MAX_A_DAY:,}", "day": day}
+                        % {"limit": translation.number(MAX_A_DAY), "day": day}
                     )
             # The sort is stable, so readings with a date and no time still pair up by their order.
             listed = [[*key, sorted(points, key=itemgetter(0))] for key, points in series.items()]

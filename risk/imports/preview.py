@@ -13,11 +13,16 @@ from celery import signature
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.http import QueryDict
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from core import locks
+from residents.imports.mapping import ColumnMap
 from residents.models import Site
+from risk.feeds import Kind
 from risk.imports import file_reader, name_matches, uploads
+from risk.inference.labels import capitalised
 from risk.models import Batch, Packet, Part
 from sheets import SheetError, isolation
 
@@ -103,6 +108,7 @@ def _take(batch: Batch, messages: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 def _run_reader(batch: Batch) -> dict[str, Any]:
     job = batch.options | {"name": batch.name, "size_bytes": batch.size_bytes, "site_zone": Site.get().time_zone}
+    job["headings"] = column_map().chosen
     # Not in the system's temporary folder, which may be held in memory.
     with tempfile.TemporaryFile(dir=settings.HOME) as whole:
         uploads.join(batch, whole)
@@ -128,12 +134,30 @@ def read(pk: uuid.UUID, now: datetime) -> None:
         logger.exception("Import %s could not be read", pk)
         report = _CRASHED
     state = State.QUESTION if report.get("needs") else State.FAILED if "error" in report else State.PREVIEW
-    if _own_row(batch).update(state=state, report=report, progress=1) and state != State.QUESTION:
+    may_be_read_again = state == State.QUESTION or (state == State.PREVIEW and report.get("unknown_headings"))
+    if _own_row(batch).update(state=state, report=report, progress=1) and not may_be_read_again:
         uploads.remove(batch)
 
 
+def column_map(data: QueryDict | None = None) -> ColumnMap:
+    kinds = {
+        "pulse": Kind.HEART_RATE,
+        "systolic": Kind.SYSTOLIC,
+        "diastolic": Kind.DIASTOLIC,
+        "spo2": Kind.SPO2,
+        "breathing rate": Kind.BREATHING_RATE,
+        "temperature": Kind.TEMPERATURE,
+        "steps": Kind.STEPS,
+    }
+    labels = {"resident": _("Name"), "time": _("Time"), "bp": _("Blood pressure")}
+    return ColumnMap(
+        "readings", labels | {name: capitalised(kind.label) for name, kind in kinds.items()}, data or QueryDict()
+    )
+
+
 def answer(batch: Batch, options: dict[str, Any]) -> None:
-    asking = Batch.objects.filter(pk=batch.pk, state=State.QUESTION)
+    """Reads the file again, now that more is known of it."""
+    asking = Batch.objects.filter(pk=batch.pk, state=batch.state)
     if asking.update(state=State.WAITING, options=batch.options | options, attempts=0, progress=0):
         queue(batch)
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from core import translation
 from core.translation import gettext as _
 from risk.inference import labels
 from risk.inference.bands import Level
@@ -44,7 +45,7 @@ class Sign(NamedTuple):
         return _(labels.SIGNS[self.name])
 
     def amount(self, value: float) -> str:
-        return f"{round(value, 1):g}{' ' * self.unit.isalpha()}{self.unit}"
+        return translation.number(round(value, 1), "g") + " " * self.unit.isalpha() + self.unit
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The wording of a score's reasons. They are stored as these codes, so never rename a code, parameter or key."""
 
+from core import translation
 from core.phrases import Phrase, phrase
 from core.translation import gettext as _
 from core.translation import gettext_noop, ngettext
@@ -23,11 +24,11 @@ _CHANGES = {
     "steps": gettext_noop("Steps are down to %(now)s a day, from their usual %(usual)s"),
     "on_feet_min": gettext_noop("Moving about %(share)s less than usual"),
     "room_on_feet_min": gettext_noop("On their feet in their room %(share)s less than usual"),
-    "walking_speed": gettext_noop("Walking %(share)s slower than usual, at %(speed).2f m/s"),
+    "walking_speed": gettext_noop("Walking %(share)s slower than usual, at %(speed)s m/s"),
     "room_pace": gettext_noop("Walking %(share)s slower than usual in their room"),
     "room_stands": gettext_noop("Standing up from sitting %(share)s less often than usual"),
-    "night_out_of_bed_min": gettext_noop("In bed about %(hours).1f hours less than usual at night"),
-    "day_in_bed_min": gettext_noop("In bed about %(hours).1f hours more than usual by day"),
+    "night_out_of_bed_min": gettext_noop("In bed about %(hours)s hours less than usual at night"),
+    "day_in_bed_min": gettext_noop("In bed about %(hours)s hours more than usual by day"),
     "rise": gettext_noop("Takes %(share)s longer than usual to rise from a seat"),
 }
 _SAME_WORDS = {"on_feet_share": "room_on_feet_min", "pace": "room_pace", "stands_an_hour": "room_stands"}
@@ -42,12 +43,12 @@ _FACTS = {
 }
 _FIGURES = {
     "watch_oxygen": gettext_noop("Their watch read oxygen of %(value).0f%%: check with an oximeter"),
-    "fever": gettext_noop("Temperature high: %(value).1f °C"),
-    "cold": gettext_noop("Temperature low: %(value).1f °C"),
+    "fever": gettext_noop("Temperature high: %(tenths)s °C"),
+    "cold": gettext_noop("Temperature low: %(tenths)s °C"),
     "slow_breathing": gettext_noop("Breathing slow: %(value).0f/min"),
     "fast_breathing": gettext_noop("Breathing fast: %(value).0f/min"),
     "seen_on_feet": gettext_noop("On their feet for %(value).0f%% of the time that the camera saw them"),
-    "slow_walk": gettext_noop("Walks slowly: %(value).2f m/s"),
+    "slow_walk": gettext_noop("Walks slowly: %(hundredths)s m/s"),
     "high_morse": gettext_noop("Morse score %(value)d: High"),
 }
 
@@ -64,7 +65,8 @@ def fact(name: str) -> str:
 
 @phrase("risk.figure")
 def figure(name: str, value: float) -> str:
-    return _(_FIGURES[name]) % {"value": value}
+    decimals = {"tenths": translation.number(value, ".1f"), "hundredths": translation.number(value, ".2f")}
+    return _(_FIGURES[name]) % (decimals | {"value": value})
 
 
 @phrase("risk.daily")
@@ -77,7 +79,7 @@ def daily(name: str, count: int) -> str:
         text = ngettext("Walks %(count)s minute a day", "Walks %(count)s minutes a day", count)
     else:
         text = ngettext("Takes %(count)s step a day", "Takes %(count)s steps a day", count)
-    return text % {"count": f"{count:,}"}
+    return text % {"count": translation.number(count)}
 
 
 @phrase("risk.fell")
@@ -120,7 +122,8 @@ def reading(term: str, value: float, extent: str = "typical") -> str:
 def ranged(sign: str, lowest: float, highest: float) -> str:
     label, amount = fuzzy.SIGNS[sign].label, fuzzy.SIGNS[sign].amount(highest)
     return capitalised(
-        _("%(sign)s has ranged from %(lowest)g to %(highest)s") % {"sign": label, "lowest": lowest, "highest": amount}
+        _("%(sign)s has ranged from %(lowest)s to %(highest)s")
+        % {"sign": label, "lowest": translation.number(lowest, "g"), "highest": amount}
     )
 
 
@@ -173,6 +176,11 @@ def _counted(figure: str, count: int) -> str | None:
 @phrase("risk.changed")
 def changed(figure: str, usual: float, now: float) -> str:
     share = abs(now - usual) / usual if usual else 0
-    values = {"now": f"{now:,.0f}", "usual": f"{usual:,.0f}", "share": f"{share:.0%}"}
+    values = {
+        "now": translation.number(now, ",.0f"),
+        "usual": translation.number(usual, ",.0f"),
+        "share": f"{share:.0%}",
+    }
     text = _counted(figure, round(now)) or _(_CHANGES[_SAME_WORDS.get(figure, figure)])
-    return text % (values | {"speed": now, "hours": abs(now - usual) / 60})
+    decimals = {"speed": translation.number(now, ".2f"), "hours": translation.number(abs(now - usual) / 60, ".1f")}
+    return text % (values | decimals)

@@ -105,6 +105,7 @@ def _store(request: Request, batch: Batch, ruling: Ruling | None) -> HttpRespons
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect("import_readings")
+    uploads.remove(batch)
     messages.success(request, _("Imported.") if stored.batch else _("This file was imported before. Nothing changed."))
     tell_of_emergencies(request, stored)
     return redirect(stored.batch or "import_readings")
@@ -117,6 +118,11 @@ def _rows(batch: Batch, parts: list[Part]) -> list[dict[str, Any]]:
 
 
 def _preview(request: Request, batch: Batch) -> HttpResponse:
+    column_map, unknown = preview.column_map(request.POST), batch.report.get("unknown_headings", [])
+    if unknown and request.method == "POST" and ("preview" in request.POST or not column_map.is_as_shown):
+        column_map.remember()
+        preview.answer(batch, {})
+        return redirect(batch)
     parts, visible = _parts(request, batch), Resident.objects.visible_to(request.user)
     form = PreviewForm(submitted(request), batch, parts, visible)
     newly_chosen = _assign(batch, form, parts) if form.is_valid() else set()
@@ -133,6 +139,7 @@ def _preview(request: Request, batch: Batch) -> HttpResponse:
     names = dict(visible.filter(pk__in=clashes.resident_ids).values_list("pk", "name"))
     listed = [(names[clash.resident_id], clash) for clash in clashes.listed if clash.resident_id in names]
     context = {"batch": batch, "form": form, "rows": rows, "ruling_form": ruling_form}
+    context |= {"column_map": column_map, "columns_form": column_map.form(unknown)}
     return render(request, "risk/preview.html", context | {"clashes": listed, "clash_count": clashes.count})
 
 

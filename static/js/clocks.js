@@ -5,7 +5,7 @@ const timeOfDay = document.getElementById("time-of-day");
 /** A browser that does not know the home's time zone shows no time, and must still ring. */
 function homeTime(nowMs) {
   try {
-    return new Date(nowMs).toLocaleTimeString("en-GB", { timeStyle: "short", timeZone: timeOfDay.dataset.zone });
+    return new Date(nowMs).toLocaleTimeString(document.documentElement.lang, { timeStyle: "short", timeZone: timeOfDay.dataset.zone });
   } catch {
     return "";
   }

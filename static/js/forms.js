@@ -137,7 +137,7 @@ async function resume(form) {
   const draft = await drafts.restore(form);
   if (draft) {
     state.copy = draft.copy;
-    const time = new Date(draft.at).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+    const time = new Date(draft.at).toLocaleTimeString(document.documentElement.lang, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
     const discard = () => drafts.drop(form).then(() => location.replace(location.pathname + location.search));
     tell(form, "warning", words.restored.replace("{time}", time), button(words.discard, discard));
   } else keepDraft(form);

@@ -30,7 +30,8 @@ function reloadOnceSent() {
 function connect() {
   socket?.close();
   triedAt = Date.now();
-  const mine = (socket = new WebSocket(`${location.origin.replace("http", "ws")}/live?page=${page}`));
+  const query = new URLSearchParams({ page, language: document.documentElement.lang });
+  const mine = (socket = new WebSocket(`${location.origin.replace("http", "ws")}/live?${query}`));
   socket.onmessage = ({ data }) => {
     const { now, regions, children, stale } = JSON.parse(data);
     if (signedOut) return location.assign(location.href); // Signed in again, in another tab.

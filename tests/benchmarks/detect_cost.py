@@ -1,59 +1,71 @@
 """The CPU time of `fallwatch detect` against MediaPipe Pose on every frame: on evaluation clips, and on a still room.
 
-python -m tests.benchmarks.detect_cost [--every N] [--as-filmed] [--no-baseline]
+python -m tests.benchmarks.detect_cost [--every N] [--beside COMMIT ...] [--no-baseline]
 """
 
 import argparse
 import json
+import os
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tabulate import tabulate
+
 from fallwatch.bench import baseline
-from fallwatch.bench import streams as filming
 from tests.benchmarks import streams
-from tests.support.server import COMMAND
-from vision.media.video import HOLD_S
 
 _STILL_S = 120
+_ROOT = Path(__file__).parents[2]
 
 
-def _detect(videos):
-    output = subprocess.run([COMMAND, "detect", "--json", *videos], stdout=subprocess.PIPE, check=True).stdout
-    return [json.loads(line) for line in output.splitlines()]
+def _checked_out(commit, folder):
+    folder.mkdir()
+    archive = subprocess.run(["git", "archive", commit], cwd=_ROOT, capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
+    return folder
 
 
-def _print(title, results, costs):
-    cpu_s, duration_s, looks = (sum(result[key] for result in results) for key in ("cpu_s", "duration_s", "looks"))
-    watched_s = duration_s + HOLD_S * len(results)
-    print(f"{title}: {duration_s:.0f} s of footage, {sum(len(result['alerts']) for result in results)} alerts")
-    print(f"  detect: {cpu_s:.1f} core-s, {looks} looks, {cpu_s / watched_s:.3f} cores over footage and held frames")
-    if not costs:
-        print("  The baseline was not measured.")
-        return
-    their_s, frames = sum(cost.cpu_s for cost in costs), sum(cost.frames for cost in costs)
-    print(f"  {baseline.NAME}: {their_s:.1f} core-s, {frames} frames, {their_s / duration_s:.3f} cores over footage")
-    print(f"  detect takes {cpu_s / their_s:.2f} of the baseline's CPU time, though only detect sees the held frames")
+def _detect(source, videos):
+    command = [sys.executable, "-P", "-c", "from fallwatch.cli import main; main()", "detect", "--json", *videos]
+    output = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(source)}, stdout=subprocess.PIPE, check=True)
+    return [json.loads(line) for line in output.stdout.splitlines()]
+
+
+def _footage(clips, folder):
+    def filmed(is_night):
+        return [streams.whole(clip, folder / f"{is_night}-{n}.mp4", is_night=is_night) for n, clip in enumerate(clips)]
+
+    with ThreadPoolExecutor(2) as threads:
+        day, night = threads.map(filmed, (False, True))
+    still = [[streams.still(clips[0], _STILL_S, folder / f"{dark}.mp4", is_night=dark)] for dark in (False, True)]
+    return {"Clips": day, "Clips at night": night, "A still room": still[0], "A still room at night": still[1]}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=20, help="Take every Nth clip. With 1, allow half an hour.")
-    parser.add_argument("--as-filmed", action="store_true", help="Not as 640x360 at 15 frames a second.")
+    parser.add_argument("--every", type=int, default=20, help="Take every Nth clip. With 1, allow an hour.")
+    parser.add_argument("--first", type=int, default=0, help="Start at this clip.")
+    parser.add_argument("--beside", nargs="*", default=[], help="Also measure these commits.")
     parser.add_argument("--no-baseline", action="store_true")
-    options = parser.parse_args()
-    clips = streams.evaluation_clips()[:: options.every]
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as threads:
-        videos = [clip.path for clip in clips]
-        if not options.as_filmed:
-            videos = list(threads.map(streams.whole, clips, (Path(folder, f"{n}.mp4") for n in range(len(clips)))))
-        videos.append(filming.still_room(videos[0], _STILL_S, Path(folder, "still.mp4")))
-        detected = threads.submit(_detect, videos)
-        costs = [] if options.no_baseline else baseline.measure(videos)
-        results = detected.result()
-    _print(f"{len(clips)} evaluation clips", results[:-1], costs[:-1])
-    _print("A still room", results[-1:], costs[-1:])
+    options, rows = parser.parse_args(), []
+    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(1) as thread:
+        footage = _footage(streams.evaluation_clips()[options.first :: options.every], Path(name))
+        sources = {"This": _ROOT} | {commit: _checked_out(commit, Path(name, commit)) for commit in options.beside}
+        by_day = [] if options.no_baseline else ["Clips", "A still room"]
+        costs = {title: thread.submit(baseline.measure, footage[title]) for title in by_day}
+        for title, videos in footage.items():
+            results = {label: _detect(source, videos) for label, source in sources.items()}
+            row = {"Core-seconds": f"{title}, {sum(each['duration_s'] for each in results['This']):.0f} s"}
+            rows.append(row | {label: round(sum(each["cpu_s"] for each in own), 2) for label, own in results.items()})
+            rows[-1]["Alerts"] = "/".join(str(sum(len(each["alerts"]) for each in own)) for own in results.values())
+        for row, title in zip(rows, footage, strict=True):
+            if title in costs:
+                theirs = sum(cost.cpu_s for cost in costs[title].result())
+                row |= {baseline.NAME: round(theirs, 1), "Share": f"1/{theirs / row['This']:.1f}"}
+    print(tabulate(rows, "keys", "github"))
 
 
 if __name__ == "__main__":

@@ -3,10 +3,12 @@
 import math
 
 import cv2
+import numpy as np
 
 from fallwatch.bench import streams
 from tests.support import needs
 from training.evaluation import clips
+from training.evaluation.conditions import at_night
 from vision.media import pictures
 from vision.media.video import VideoFile
 
@@ -37,8 +39,18 @@ def _images(clip, from_s=0, until_s=math.inf):
             yield _fitted(frame.image)
 
 
-def whole(clip, path):
-    return streams.film(_images(clip), RATE, path)
+def _lit(images, is_night):
+    rng = np.random.default_rng(0)
+    return (at_night(image, rng) if is_night else image for image in images)
+
+
+def whole(clip, path, *, is_night=False):
+    return streams.film(_lit(_images(clip), is_night), RATE, path)
+
+
+def still(clip, seconds, path, *, is_night=False):
+    """The clip's first picture, with ten seconds of fresh noise."""
+    return streams.film(_lit([next(_images(clip))] * 10 * RATE, is_night), RATE, path, seconds)
 
 
 def falls(count):

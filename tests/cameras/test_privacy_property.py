@@ -24,8 +24,8 @@ from cameras.learning import examples
 from cameras.live import video_feed
 from cameras.models import Camera, Zone
 from cameras.models.camera import Status
-from cameras.runtime.messages import Snapshot
 from cameras.runtime.health import Vitals
+from cameras.runtime.messages import Snapshot
 from cameras.setup import masks, room_picture
 from fallwatch.portal import personal_data
 from residents.models import Resident, Site

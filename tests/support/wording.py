@@ -34,7 +34,10 @@ EXEMPT_FILES = {
     **dict.fromkeys(["cameras/ingest/digest.py", "cameras/ingest/relay.py"], "They speak RTSP, to a camera."),
     **dict.fromkeys(["risk/training/*", "fallwatch/cli/risk.py"], "These are experiments."),
     **dict.fromkeys(["care/sample*.py", "risk/samples.py"], "They make sample data."),
-    **dict.fromkeys(["risk/feeds/tables/headings.py", "risk/feeds/units.py"], "They list spellings found in files."),
+    **dict.fromkeys(
+        ["risk/feeds/tables/headings.py", "risk/feeds/units.py", "sheets/vocabulary.py"],
+        "They list spellings found in files.",
+    ),
 }
 # Literals that look like prose, and are for programs.
 NOT_PROSE = {
@@ -44,15 +47,17 @@ NOT_PROSE = {
     "Box", "Kind",  # Classes in an older release's spool.
     "sudo loginctl enable-linger {}",
     "Label", "Interactive",  # launchd's settings.
+    "Scopes", "Media", "Stream", "Transport", "Protocol",  # ONVIF's names.
     "Self",  # A key in Tailscale's status.
-    "Pushover", "Twilio",  # Their makers' names.
+    "Pushover", "Twilio", "Home Assistant",  # Their makers' names.
     "Camera", "Video:", "Video: {}", "Room {}", "Oximeter", "Entered by hand",  # Names that are stored as ids.
     "Every UDP port in the range is in use", "The phrase code {} is used twice.",  # Errors that only code sees.
 }  # fmt: skip
 # Names that are the same in every language.
 NAMES = re.compile(
     r"\b(Fallwatch|UTC|CSV|API|RTSPS?|HTTPS?|MJPEG|mmHg|Apple Health|Fitbit|Garmin|Omron|Withings|Google Fit"
-    r"|Amcrest|Dahua|Imou|Lorex|Annke|Hikvision|Axis|Eufy|Foscam|Reolink|TP-Link|Tapo|Vigi|Uniview|Pushover|ntfy)\b"
+    r"|Amcrest|Dahua|Imou|Lorex|Annke|Hikvision|Axis|Eufy|Foscam|Reolink|TP-Link|Tapo|Vigi|Uniview|Pushover|ntfy"
+    r"|Home Assistant|MQTT|ONVIF)\b"
 )
 
 _FULL_WIDTH = {ord(letter): ord(letter) + 0xFEE0 for letter in ascii_letters}

@@ -3,6 +3,7 @@
 The codes and values are stored with incidents, so none of them may be renamed.
 """
 
+from core import translation
 from core.phrases import Phrase, phrase
 from core.translation import gettext as _
 from core.translation import ngettext
@@ -35,7 +36,7 @@ def descent(manner: str, start: str, seconds: float | None) -> str:
             _("Sank down and then lay back over %(seconds)s s"),
         ),
     }
-    return timed[manner][place] % {"seconds": f"{seconds:.1f}" if round(seconds, 1) < 2 else f"{seconds:.0f}"}
+    return timed[manner][place] % {"seconds": translation.number(seconds, ".1f" if round(seconds, 1) < 2 else ".0f")}
 
 
 @phrase("fall.descent_unseen")

@@ -40,6 +40,7 @@ class Decoder:
         self.unreadable = 0
         """How many packets in a row have given no picture."""
         self._stream, self._may_rest = stream, may_rest
+        stream.thread_count = 1  # Each camera has a thread of its own already.
         self._held: list[Packet] = []
         """While at rest, the last keyframe and what has come since."""
         self._resting_on: Image | None = None

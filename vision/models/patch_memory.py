@@ -30,7 +30,7 @@ class PatchMemory:
         """How many it has been given."""
         self._seen: Image | None = None
         """Each patch as it was when last worked out, so that slow change adds up."""
-        self._changed_in = np.empty(0, np.int64)
+        self._changed_in: NDArray[np.int64] = np.empty((0, 0), np.int64)
         """For each patch, the number of the picture in which it last changed."""
 
     def forget(self) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
+from core import translation
 from core.translation import gettext as _
 from vision.errors import ModelError
 from vision.media import pictures
@@ -93,7 +94,7 @@ def _check_shapes(boxes: Floats, scores: Floats) -> None:
                 "The detector's 'boxes' must have the shape [1, N, 4], with N up to %(max_candidates)s. It "
                 "has %(shape)s."
             )
-            % {"max_candidates": f"{_MAX_CANDIDATES:,}", "shape": list(boxes.shape)}
+            % {"max_candidates": translation.number(_MAX_CANDIDATES), "shape": list(boxes.shape)}
         )
     if scores.shape != (1, boxes.shape[1], len(Posture)):
         raise ContractError(

@@ -15,6 +15,7 @@ from cameras.models import Camera
 from core import change_notice, locks
 from core.phrases import Phrase
 from residents.device_words import DEVICE_WORDS
+from residents.models import Site
 from residents.occupancy import Occupancy
 
 _HELP_AT_MOST_EVERY = timedelta(seconds=15)
@@ -26,7 +27,7 @@ def incident_in(camera: Camera) -> Incident | None:
 
 
 def language_of(occupancy: Occupancy) -> str:
-    return occupancy.residents[0].voice_language if occupancy.residents else "en"
+    return occupancy.residents[0].voice_language if occupancy.residents else Site.get().voice_language
 
 
 def may_pause(occupancy: Occupancy) -> bool:

@@ -63,6 +63,7 @@ class PresetForm(forms.Form):
     preset = forms.ChoiceField(choices=[(code, code) for code in PRESETS])
     residents = forms.ModelMultipleChoiceField(Resident.objects.none(), required=False)
     wings = forms.TypedMultipleChoiceField(coerce=int, required=False)
+    ahead = forms.BooleanField(required=False)
 
     def __init__(self, residents: QuerySet[Resident], *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

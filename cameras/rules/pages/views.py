@@ -40,7 +40,7 @@ def _names(residents: Sequence[Resident]) -> str:
     return _("%(names)s and %(count)d more") % {"names": names, "count": others} if others > 0 else names
 
 
-def _report(request: Request, preset: Preset, results: Sequence[changes.Result]) -> None:
+def _report(request: Request, preset: Preset, results: Sequence[changes.Result], *, ahead: bool) -> None:
     if applied := [result.resident for result in results if result.is_applied]:
         text = _("“%(preset)s” is set for %(names)s.")
         messages.success(request, text % {"preset": preset.name, "names": _names(applied)})
@@ -50,7 +50,7 @@ def _report(request: Request, preset: Preset, results: Sequence[changes.Result])
             triggers = [trigger for trigger, why in result.obstacles.items() if why is obstacle]
             alike[", ".join(f"“{trigger.label}”" for trigger in triggers), obstacle].append(result.resident)
     for (rules, obstacle), residents in alike.items():
-        if obstacle.is_passing:
+        if obstacle.allows_setting(ahead=ahead):
             text = _("Set for %(names)s, but cannot work yet: %(rules)s. %(why)s")
         else:
             text = _("Cannot work, and so not set for %(names)s: %(rules)s. %(why)s")
@@ -65,9 +65,11 @@ def night_rules(request: Request) -> HttpResponse:
     residents = residents.order_by("room__wing__sort_key", "room__wing", "room__sort_key", "name")
     form = PresetForm(residents, submitted(request))
     if form.is_valid():
-        preset = PRESETS[form.cleaned_data["preset"]]
-        results = changes.apply_preset(preset, form.cleaned_data["residents"], request.user, timezone.now())
-        _report(request, preset, results)
+        preset, ahead = PRESETS[form.cleaned_data["preset"]], form.cleaned_data["ahead"]
+        results = changes.apply_preset(
+            preset, form.cleaned_data["residents"], request.user, timezone.now(), ahead=ahead
+        )
+        _report(request, preset, results, ahead=ahead)
         return redirect(next_url(request, request.path))
     audit.record_once(request.user, gettext_noop("Viewed the night rules"))
     rows = overview.of(list(residents), day)

@@ -6,7 +6,18 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from alerts.lifecycle import RefusedError
-from fallwatch.portal.api import care, days, emergencies, incidents, inputs, readings, reports, residents, tokens
+from fallwatch.portal.api import (
+    care,
+    days,
+    devices,
+    emergencies,
+    incidents,
+    inputs,
+    readings,
+    reports,
+    residents,
+    tokens,
+)
 
 api = NinjaAPI(
     title="Fallwatch",
@@ -20,6 +31,7 @@ api.add_router("", residents.router)
 api.add_router("", readings.router)
 api.add_router("", care.router)
 api.add_router("", days.router)
+api.add_router("", devices.router)
 api.add_router("", emergencies.router)
 api.add_router("/incidents", incidents.router)
 api.add_router("/reports", reports.router)

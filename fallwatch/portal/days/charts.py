@@ -72,7 +72,7 @@ class Chart(NamedTuple):
 
 def _label(measure: Measure, day: date, totals: Totals, *, is_partial: bool) -> str:
     values = {
-        "day": date_format(day, "D j M"),
+        "day": date_format(day, _("D j M")),
         "night": measure.shown(totals.night),
         "daytime": measure.shown(totals.daytime),
     }

@@ -53,7 +53,7 @@ def _outside_their_stay(resident: Resident, day: date, site: Site) -> Person | N
         headline = _("Updates have ended")
         detail = "" if site.is_family_home else _("The staff are there for you if you would like to talk.")
     elif day < resident.admitted_on:
-        headline = _("Updates begin on %(date)s") % {"date": date_format(resident.admitted_on, "j F")}
+        headline = _("Updates begin on %(date)s") % {"date": date_format(resident.admitted_on, _("j F"))}
         detail = _("That is when the home expects them.")
     else:
         return None

@@ -15,7 +15,7 @@ from alerts.models.incident import Kind
 from alerts.pictures import media, subjects
 from cameras.live import look_in
 from cameras.models import Camera
-from care.bedside import signs
+from care.bedside import wording
 from fallwatch.portal.live.viewers import Viewer
 from residents.models import Resident
 from residents.models.room import occupants_by
@@ -95,7 +95,7 @@ class Card:
     def red_flags(self) -> list[str]:
         """What the check at the scene found."""
         record = getattr(self.incident, "record", None)
-        return signs.in_words(record.signs) if record and self.viewer.disclosure.has_text else []
+        return wording.in_words(record.signs) if record and self.viewer.disclosure.has_text else []
 
     @property
     def bedside_label(self) -> str:

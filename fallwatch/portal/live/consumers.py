@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qsl
 
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
@@ -15,6 +15,7 @@ from fallwatch.portal.live.hub import SIGNED_OUT, Outcome, Screen, get_hub
 from fallwatch.portal.live.viewers import Viewer
 from fallwatch.portal.wall import sign_ins
 from fallwatch.server import addresses
+from residents import languages
 from residents.accounts.access import is_own_origin, signed_in_user
 
 
@@ -51,7 +52,8 @@ class LiveConsumer(_Socket):
     async def connect(self) -> None:
         headers = {name.decode(): value.decode("latin-1") for name, value in self.scope["headers"]}
         origin, cookies = headers.get("origin", ""), self.scope["cookies"]
-        page = parse_qs(self.scope["query_string"].decode()).get("page", [""])[0]
+        query = dict(parse_qsl(self.scope["query_string"].decode()))
+        page, language = query.get("page", ""), languages.offered(query.get("language", ""))
         if not (is_own_origin(origin, headers.get("host", "")) or addresses.is_public(origin)):
             await self.close()
             return
@@ -62,7 +64,7 @@ class LiveConsumer(_Socket):
             return
         if viewer:
             await self.accept()
-            self._screen = Screen(viewer, key, page, self._tell)
+            self._screen = Screen(viewer, key, page, self._tell, language or settings.LANGUAGE_CODE)
             get_hub().add(self._screen)
         elif page == "wall":
             # A browser hears the code only if it was let in. One revoked while it was cut off must still go blank.

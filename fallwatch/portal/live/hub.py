@@ -16,11 +16,12 @@ from typing import Any
 from channels.layers import get_channel_layer
 from django.contrib.sessions.models import Session
 from django.db import Error
-from django.utils import timezone
+from django.utils import timezone, translation
 from redis import RedisError
 
 from core import change_notice, database, supervisor
 from core.background import in_database
+from core.translation import ENGLISH
 from fallwatch.portal.live import regions, viewers
 
 logger = logging.getLogger(__name__)
@@ -45,6 +46,8 @@ class Screen:
     """A user's session key, or the digest of a wall display's token."""
     page: str
     tell: Callable[[Outcome], Awaitable[None]]
+    language: str = ENGLISH
+    """That of the page, whose parts must match it."""
     shown: regions.Regions = field(default_factory=dict)
 
     def lacks(self, current: regions.Regions) -> bool:
@@ -62,6 +65,10 @@ class Screen:
                 whole[name] = regions.whole(region)
         self.shown = self.shown | current
         return {"regions": whole, "children": children, "stale": stale}
+
+    def message_without_database(self, trouble: database.Trouble) -> dict[str, Any]:
+        with translation.override(self.language):
+            return self.message({"banners": regions.without_database(self.viewer, trouble)}, stale=True)
 
 
 Outcomes = dict[Screen, Outcome]
@@ -91,7 +98,8 @@ class Round:
             return ACCESS_CHANGED
         screen.viewer = viewer
         try:
-            return part(viewer, screen.page)
+            with translation.override(screen.language):
+                return part(viewer, screen.page)
         except Error:
             raise
         except Exception:  # One broken page must not silence the others.
@@ -131,9 +139,7 @@ class Lane:
             self._slow = this.reading.slow
         except Error as error:
             trouble = database.trouble_behind(error) or database.Trouble.AWAY
-            outcomes = {
-                s: s.message({"banners": regions.without_database(s.viewer, trouble)}, stale=True) for s in screens
-            }
+            outcomes = {screen: screen.message_without_database(trouble) for screen in screens}
         except Exception:
             logger.exception("The boards could not be updated")
             outcomes = dict.fromkeys(screens, FAILED)

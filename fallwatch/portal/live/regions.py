@@ -23,6 +23,7 @@ from cameras.rules import obstacles
 from cameras.rules.obstacles import Obstacle
 from core.database import Trouble
 from fallwatch.backup import nightly
+from fallwatch.integrations import bridge
 from fallwatch.portal import health
 from fallwatch.portal.days import strips
 from fallwatch.portal.family import cards as family_cards
@@ -185,7 +186,7 @@ class Reading:
         warnings = [
             *channel_health.warnings(for_admin=viewer.is_admin),
             *health.node_warnings(list(CameraNode.objects.all()), self._now, for_admin=viewer.is_admin),
-            *filter(None, [viewer.is_admin and nightly.warning(self._now)]),
+            *filter(None, [nightly.warning(self._now), bridge.warning()] if viewer.is_admin else []),
         ]
         faults = [*self._faults, *filter(None, [power.warning()])]
         return _banners(viewer, faults, warnings=warnings, disk_is_full=not media.disk_has_room())

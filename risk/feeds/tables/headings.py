@@ -34,11 +34,12 @@ class Role(Enum):
 
     PERSON = (
         "resident residentname residentsname patient patientname client clientname serviceuser person fullname name "
-        "bewohner residentid residentno residentnumber patientid personid participant participantid subject subjectid "
-        "nhsnumber nhsno mrn userid id room roomno roomnumber bed user"
+        "bewohner residente ospite bewoner nombre nom nome naam residentid residentno residentnumber patientid "
+        "personid participant participantid subject subjectid "
+        "nhsnumber nhsno mrn userid id room roomno roomnumber zimmer habitacion chambre stanza kamer bed user"
     )
-    FIRST_NAME = "firstname forename givenname vorname"
-    LAST_NAME = "lastname surname familyname nachname"
+    FIRST_NAME = "firstname forename givenname vorname prenom voornaam"
+    LAST_NAME = "lastname surname familyname nachname apellido apellidos cognome achternaam"
     DATE = (
         "date datetime dateandtime timedate measurementdate datemeasured dateofmeasurement readingdate dateofreading "
         "observationdate obsdate datetaken daterecorded recordeddate activitydate activityday activityhour "
@@ -91,20 +92,24 @@ def _pressure_names(*stems: str) -> str:
 
 _NAMES = {
     PRESSURE: "bp bloodpressure nibp sysdia bpsysdia systolicdiastolic bloodpressuresystolicdiastolic blutdruck "
-    "bloeddruk tension tensionarterielle tensionarterial presionarterial",
+    "bloeddruk tension tensionarterielle tensionarterial presionarterial pressionarterielle pressione "
+    "pressionearteriosa",
     (Kind.SYSTOLIC,): _pressure_names("systolic", "sys", "syst") + " sbp systole systolisch systolique sistolica",
     (Kind.DIASTOLIC,): _pressure_names("diastolic", "dia", "dias") + " dbp diastole diastolisch diastolique diastolica",
     (Kind.HEART_RATE,): "pulse pulserate heartrate heartratepulse pulseheartrate hr pr pul heartbeat puls pouls pulso "
-    "hartslag herzfrequenz bpm beatsperminute",
+    "hartslag herzfrequenz frecuenciacardiaca frequencecardiaque frequenzacardiaca polso pols bpm beatsperminute",
     (Kind.RESTING_HEART_RATE,): "restingheartrate restinghr restingpulse rhr",
     (Kind.SPO2,): "spo2 sp02 sao2 sats sat o2sat o2sats o2saturation oxygensat oxygensats oxygensaturation saturation "
     "saturations oxygenlevel o2level spo2level bloodoxygen bloodoxygenlevel bloodoxygensaturation pulseox "
-    "pulseoximetry sauerstoffsattigung saturatie o2 oxygen",
+    "pulseoximetry sauerstoffsattigung saturatie zuurstofsaturatie saturacion saturaciondeoxigeno "
+    "saturationenoxygene saturazione o2 oxygen",
     (Kind.BREATHING_RATE,): "breathingrate respiratoryrate respirationrate resprate resp resps respiration "
-    "respirations rr dailyrespiratoryrate breathsperminute",
-    (Kind.TEMPERATURE,): "temperature temp bodytemperature bodytemp temperatur temperatura",
+    "respirations rr dailyrespiratoryrate breathsperminute atemfrequenz frecuenciarespiratoria frequencerespiratoire "
+    "frequenzarespiratoria ademhaling ademfrequentie",
+    (Kind.TEMPERATURE,): "temperature temp bodytemperature bodytemp temperatur temperatura temperatuur",
     (Kind.WALKING_SPEED,): "walkingspeed gaitspeed",
-    (Kind.STEPS,): "steps step stepcount stepscount dailysteps stepstaken numberofsteps schritte stappen pasos",
+    (Kind.STEPS,): "steps step stepcount stepscount dailysteps stepstaken numberofsteps schritte stappen pasos passi "
+    "pas nombredepas",
     (Kind.SITTING_MIN,): "sitting lying sittingorlying sittinglying sedentary inactive",
     (Kind.STANDING_MIN,): "standing stand applestand",
     (Kind.WALKING_MIN,): "walking walked treadmillwalking pacedwalking nordicwalking lightlyactive fairlyactive "

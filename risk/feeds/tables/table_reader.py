@@ -91,6 +91,7 @@ class _Table:
         self._zone_name = zone[0].replace(" ", "") if zone else ""
         source.found(self._device.partition(" (")[0])
         if ignored := layout.ignored:
+            source.report.unknown_headings |= dict.fromkeys(h[:100] for h in ignored[:30] if not headings.meaning(h))
             source.report.note(
                 _("Columns not used: %(columns)s.") % {"columns": ", ".join(heading[:40] for heading in ignored[:30])}
             )
