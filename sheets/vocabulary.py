@@ -60,6 +60,8 @@ YES = frozenset(["yes", "y", "true", "1", "1.0", "x", "✓", "ja", "j", "wahr", 
 NO = frozenset(
     ["no", "n", "false", "0", "0.0", "none", "nein", "keine", "falsch", "non", "faux", "nee", "geen", "onwaar"]
 )
+ROOM_WORDS = frozenset(["room", "zimmer", "habitación", "chambre", "stanza", "kamer"])
+"""These may stand before a room's number. The Italian "camera" is left out, since “Camera 3” may be in any room."""
 TOTALS = "(grand |sub)?totals?|gesamt|insgesamt|summe|totale|totaal"
 VACANT = "vacant|vacancy|empty|leer|frei|libre|vac[ií][ao]|vacante|vide|liber[ao]|vuot[ao]|leeg|vrij"
 MONTHS = (

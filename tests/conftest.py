@@ -40,6 +40,7 @@ collect_ignore_glob = _SLOW if needs.FAST else []
 _SLOW_AND_ALIKE_ON_BOTH = {
     "test_adapting.py",
     "test_every_form.py",
+    "test_languages.py",
     "test_no_silence.py",
     "test_plugin.py",
     "test_privacy_property.py",

@@ -112,7 +112,7 @@ class Pipeline:
     def _attention(self) -> Attention:
         if self.is_deciding or self._watch.is_changing:
             return Attention.CONSTANT
-        return Attention.CLOSE if self.is_watched or self._watch.is_timing else Attention.CALM
+        return Attention.CLOSE if self.is_watched else Attention.CALM
 
     @property
     def is_at_rest(self) -> bool:

@@ -15,8 +15,8 @@ from cameras.models import Camera
 from core import change_notice, locks
 from residents import audit
 from residents.forms.base import SecretField
-from residents.imports.namesakes import room_key
 from residents.models import Room, User
+from residents.models.room import room_key
 
 
 def _label(device: Device) -> str:
@@ -56,7 +56,7 @@ class RoomsForm(forms.Form):
         choices = [("", _("Leave it out")), *((pk, room.title) for pk, room in self._rooms.items())]
         by_name = {room_key(room.name): pk for pk, room in self._rooms.items()}
         for device in devices:
-            likely = by_name.get(room_key(device.name)) or by_name.get(room_key(device.name.partition(" ")[2]))
+            likely = by_name.get(room_key(device.name))
             self.fields[device.host] = forms.TypedChoiceField(
                 label=_label(device), choices=choices, coerce=int, required=False, initial=likely
             )

@@ -10,9 +10,9 @@ from cameras.forms.cameras import IpCameraForm
 from cameras.forms.discovery import add_cameras
 from cameras.ingest.address import PRESETS, Address
 from cameras.models import Camera
-from residents.imports.namesakes import room_key
 from residents.imports.plans import ListKind, Plan
 from residents.models import Room, User
+from residents.models.room import room_key
 from sheets import vocabulary
 from sheets.cells import place_name, tidy
 from sheets.columns import Row, key
@@ -32,7 +32,7 @@ _PATHS = {key(word): path for makes, path in PRESETS.items() for word in (*makes
 
 def _camera(row: Row, rooms: dict[str, Room]) -> Camera:
     name, make, path = place_name(row["room"]), tidy(row["make"]), tidy(row["path"])
-    if (room := rooms.get(room_key(name)) or rooms.get(room_key(name.partition(" ")[2]))) is None:
+    if (room := rooms.get(room_key(name))) is None:
         raise ValidationError(_("there is no room called “%(name)s”. Add it first.") % {"name": name[:60]})
     data = {
         "room": room.pk,

@@ -54,18 +54,19 @@ class Connection:
     def open(self) -> None:
         limits = Properties(PacketTypes.CONNECT)
         limits.MaximumPacketSize = _LARGEST_PACKET_BYTES
+        cause = "unreachable"
         try:
             with deadline.within(_CONNECT_WITHIN_S):
                 self._client.connect(
                     self.broker.host, self.broker.port, _KEEPALIVE_S, clean_start=True, properties=limits
                 )
+                cause = "silent"
                 while not self._client.is_connected():
                     self.pump(0.1, lost="refused")
         except ssl.SSLError:
             raise BrokerError("untrusted") from None
-        except (OSError, UnicodeError) as error:
-            is_silent = isinstance(error, TimeoutError) and self._client.socket() is not None
-            raise BrokerError("silent" if is_silent else "unreachable") from None
+        except (OSError, UnicodeError):
+            raise BrokerError(cause) from None
         # As published, or a command that was sent to be retained would pass for a fresh one.
         options = SubscribeOptions(noLocal=True, retainAsPublished=True)
         topics = [*discovery.own_topics(self.broker), self._birth_topic]

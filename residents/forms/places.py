@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from residents import dwellings
 from residents.forms.base import LanguageSelect, SecretField, Sectioned, TimeInput
 from residents.models import Room, Site, User, Wing
-from residents.models.room import room_title
+from residents.models.room import room_key
 
 _BASICS = ["name", "address", "is_family_home", "language", "time_zone", "day_starts", "night_starts"]
 _RETENTION = ["keep_media_days", "keep_timeline_days", "keep_notes_days"]
@@ -113,7 +113,7 @@ class RemoveWingForm(forms.Form):
 
 def room_called(name: str, rooms: Iterable[Room]) -> Room | None:
     """An alert must name one room only, and "10" reads as "Room 10"."""
-    return next((room for room in rooms if room.title.casefold() == room_title(name).casefold()), None)
+    return next((room for room in rooms if room_key(room.name) == room_key(name)), None)
 
 
 def _must_be_new(name: str, rooms: Iterable[Room]) -> None:

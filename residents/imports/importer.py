@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy, gettext_noop
 
 from residents import audit, unwatched
 from residents.imports import namesakes
-from residents.imports.namesakes import room_key
 from residents.models import AuditEntry, Resident, Room, Site, Stay, User, Wing
 from residents.models.imports import ImportedChange, ResidentImport
+from residents.models.room import room_key
 from sheets.names import words
 from sheets.residents import Entry, ResidentList
 

@@ -6,18 +6,13 @@ from datetime import date
 from difflib import SequenceMatcher
 
 from residents.models import Resident
-from residents.models.room import room_title
+from residents.models.room import room_key
 from sheets.names import words
 from sheets.residents import Entry
 
 _ALIKE = 0.85
 _COMMON_WORD = 50
 """A word in more names than this suggests nobody in particular."""
-
-
-def room_key(name: str) -> str:
-    """The same for “10” and “Room 10”."""
-    return room_title(name).casefold()
 
 
 def is_in_room(entry: Entry, resident: Resident) -> bool:

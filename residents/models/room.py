@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from residents.models.tuning import TuningOverride
+from sheets import vocabulary
 
 if TYPE_CHECKING:
     from residents.models.user import User
@@ -35,6 +36,12 @@ class SortKey(models.CharField):
 
 def room_title(name: str) -> str:
     return _("Room %(name)s") % {"name": name} if _CODE.fullmatch(name) else name
+
+
+def room_key(name: str) -> str:
+    """The same for “10”, “Room 10” and “Zimmer 10”, whoever is reading."""
+    word, _space, rest = name.casefold().partition(" ")
+    return rest if word in vocabulary.ROOM_WORDS and _CODE.fullmatch(rest) else name.casefold()
 
 
 class ViewMode(models.TextChoices):

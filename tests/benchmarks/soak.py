@@ -1,4 +1,4 @@
-"""An RTSP camera and a browser camera that keep dropping out, with a board and a live view open.
+"""Two RTSP cameras, one of them at rest, and a browser camera keep dropping out, with a board and a live view open.
 
     python -m tests.benchmarks.soak [MINUTES]
 
@@ -36,10 +36,10 @@ def _stamped(images):
 def _lag_s(session, url, rtsp):
     image = pictures.from_jpeg(session.get(url).content)
     shown = int(((image[6, 10 : _BITS * 20 : 20, 0] > 127) << np.arange(_BITS)).sum())
-    return (time.monotonic() - rtsp.sending_since - shown / 10 + 1) % (_FRAMES / 10) - 1
+    return (time.monotonic() - rtsp.sending_since["walk"] - shown / 10 + 1) % (_FRAMES / 10) - 1
 
 
-def main(minutes=30):
+def main(minutes=60):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server, rtsp = stack.enter_context(Server(folder)), RtspServer(folder).start()
@@ -49,8 +49,11 @@ def main(minutes=30):
         )
         ids, walk = server.do("build_home"), footage.rendered("walking", size_px=(640, 360))
         server.do("update", "residents.Resident", {}, consent_live_anytime=True)
+        room = footage.write(folder / "still.mp4", footage.as_filmed(walk[:1], hold_s=10))
+        rtsp.publish("still", room)
         rtsp.publish("walk", footage.write(folder / "walk.mp4", _stamped(walk)))
         ip = server.do("create", "cameras.Camera", room_id=ids["room"], **rtsp.camera_fields("walk"))
+        server.do("create", "cameras.Camera", room_id=ids["other_room"], **rtsp.camera_fields("still"))
         browser = Browser(
             stack.enter_context(sync_playwright()), webcam=footage.webcam(folder / "cam", walk, hold_s=15)
         )
@@ -68,7 +71,7 @@ def main(minutes=30):
             mend()
             viewer.goto(server.url)
             viewer.wait_for_timeout(25_000)
-            wait_for(lambda: len(server.do("rows", "cameras.Camera", "pk", status="watching")) == 2)
+            wait_for(lambda: len(server.do("rows", "cameras.Camera", "pk", status="watching")) == 3)
             lag_s = np.median([_lag_s(session, f"{server.url}/cameras/{ip}/live/still.jpg", rtsp) for _ in range(9)])
             memory_mb = process.memory_info().rss / 1e6
             print(

@@ -18,6 +18,9 @@ from alerts import duty
 from alerts.circle import responses
 from alerts.delivery import links
 from alerts.models import Incident
+from cameras.discovery import probe, searches
+from cameras.discovery.probe import Device
+from cameras.ingest.address import Address
 from cameras.rules.models import Rule
 from core import secrets
 from fallwatch.asgi import application
@@ -43,7 +46,7 @@ CIRCLE = WING | {"relative"}
 NOBODY = set()
 INSPECTOR = {"inspector"}
 ANYONE |= INSPECTOR
-OWN_ACCOUNT = "profile change_password two_step logout account"
+OWN_ACCOUNT = "profile language change_password two_step logout account"
 
 # Who gets in, and which of `rows` fill in the route. Each name stands for its GET and its POST.
 PAGES = [
@@ -131,6 +134,11 @@ PAGES = [
     (ADMIN, "way", "edit_service"),
     (ADMIN, "", "use_tailscale backups back_up_now recovery_key"),
     (ADMIN, "room", "join_room separate_room"),
+    (ADMIN, "", "import_staff import_cameras find_cameras consent_grid readiness home_assistant translations"),
+    (ADMIN, "", "print_invitations print_consent_forms print_door_signs"),
+    (ADMIN, "language", "red_flag_wording"),
+    (ADMIN, "search", "found_cameras"),
+    (ADMIN, "search host", "found_picture"),
 ]
 # Only a family's home has these.
 RESPONDERS = WING | {"neighbour", "relative"}
@@ -168,12 +176,21 @@ API = [
     (WING, "resident", "GET", "api:list_readings api:resident_scores api:first_scores"),
     (WING, "resident", "POST", "api:add_readings api:raise_emergency_alert"),
     (WING, "batch", "DELETE", "api:undo_batch"),
+    (CARERS, "", "POST", "api:raise_alert"),
+    (WING, "room", "PUT", "api:snooze"),
+    (WING, "room", "DELETE", "api:end_snooze"),
 ]
 BODIES = {
+    "api:snooze": '{"minutes": 15}',
     "api:close": '{"outcome": "fall"}',
     "api:add_readings": '{"readings": [{"time": "2026-01-01T08:00Z", "kind": "spo2", "value": 97}]}',
 }
 PRIVATE_WORDS = ("Sample Alder", "Room 1", "Fears the dark")
+
+
+def _search(user, key, device):
+    other = device._replace(host="127.0.0.2")
+    return searches.Search(user.pk, key, [device, other], {device.host: Address("rtsp", device.host, 9, "/")})
 
 
 @pytest.fixture
@@ -181,6 +198,10 @@ def rows(home, monkeypatch):
     # Two pages would otherwise set up the Tailscale and the systemd of whoever runs the tests.
     monkeypatch.setattr(tailscale, "program", lambda: None)
     monkeypatch.setattr(autostart, "from_the_next_boot", lambda options: None)
+    # No search may leave this computer. tests/cameras/discovery has a network of its own for that.
+    device = Device("127.0.0.1", "http://127.0.0.1:9/", "Sample", "")
+    monkeypatch.setattr(probe, "search", lambda: [device])
+    monkeypatch.setattr(searches, "load", lambda user, key: _search(user, key, device))
     change(home.resident, consent_family_pictures=True, care_notes="Fears the dark")
     channel, push = contact(None), contact(home.carer, "push")
     incident = fall(home.room, timezone.now())
@@ -224,6 +245,7 @@ def rows(home, monkeypatch):
     return (
         {name: row.pk for name, row in objects.items()}
         | words
+        | {"language": "de", "search": "key", "host": device.host}
         | {"link": link, "outcome": "false_alarm", "table": "cover", "way": "ntfy", "answer": "afar", "step": "circle"}
     )
 

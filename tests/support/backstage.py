@@ -13,10 +13,10 @@ from django.test import Client
 from django.utils import timezone
 
 from alerts import lifecycle
-from alerts.models import SenderPulse
-from alerts.models.incident import Kind
+from alerts.models import Incident, SenderPulse
+from alerts.models.incident import Kind, Outcome
 from cameras.cluster import leases
-from cameras.models import Camera, PresentState, TimelineDay
+from cameras.models import Camera, CameraNode, PresentState, TimelineDay
 from core import secrets
 from fallwatch.portal.models import WallDisplay
 from fallwatch.portal.wall import sign_ins
@@ -149,3 +149,22 @@ def refuse(table, operation, refusing=True):
 
 def raise_incident(kind, room_pk, snapshot=None):
     return lifecycle.raise_incident(Kind(kind), Room.objects.get(pk=room_pk), timezone.now(), snapshot=snapshot).pk
+
+
+@transaction.atomic
+def build_rooms(cameras):
+    """One room for each camera's fields, with a resident whose timeline and clips are kept."""
+    home.user("admin", "admin", on_duty=True)
+    rooms = [Room.objects.create(name=str(number)) for number in range(len(cameras))]
+    for room, fields in zip(rooms, cameras, strict=True):
+        home.resident(f"Sample {room.name}", room, consent_timeline=True)
+        Camera.objects.create(room=room, **fields)
+    return [room.pk for room in rooms]
+
+
+def close_falls_and_read_notices():
+    """Only those whose person has got up, so that each round of a video raises an incident of its own."""
+    by = lifecycle.Actor.of(User.objects.get(username="admin"))
+    for pk in Incident.objects.unclosed().exclude(up_at=None).values_list("pk", flat=True):
+        lifecycle.close(pk, by, Outcome.DRILL, timezone.now())
+    return [str(node.notice) for node in CameraNode.objects.all()]

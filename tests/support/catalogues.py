@@ -28,7 +28,12 @@ def template():
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_text(templatize(text) if path.suffix == ".html" else text)
         options = ["--language=Python", "--from-code=UTF-8", "--add-comments=Translators", "--add-location=file"]
-        options += ["--package-name=Fallwatch", "--no-wrap", "--output=-", *(f"--keyword={keyword}" for keyword in _KEYWORDS)]
+        options += [
+            "--package-name=Fallwatch",
+            "--no-wrap",
+            "--output=-",
+            *(f"--keyword={keyword}" for keyword in _KEYWORDS),
+        ]
         return subprocess.run(
             ["xgettext", *options, *names], cwd=folder, check=True, capture_output=True
         ).stdout.decode()

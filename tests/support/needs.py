@@ -17,7 +17,7 @@ FAST = os.environ.get("FALLWATCH_TEST_FAST") == "1"
 _port_numbers = itertools.count(random.randrange(1000))
 
 
-def _missing(why):
+def missing(why):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
 
 
@@ -30,19 +30,19 @@ def whole_run(what):
 def research(name):
     whole_run("the research data")
     if not (_DATA / name).exists():
-        _missing(f"needs the research data ({name}); name its folder in FALLWATCH_RESEARCH_DATA")
+        missing(f"needs the research data ({name}); name its folder in FALLWATCH_RESEARCH_DATA")
     return _DATA / name
 
 
 def program(name):
     whole_run("another program")
-    return shutil.which(name) or _missing(f"needs {name} on PATH")
+    return shutil.which(name) or missing(f"needs {name} on PATH")
 
 
 def gstreamer_python():
     python = program("/usr/bin/python3")
     check = subprocess.run([python, "-c", "import gi; gi.require_version('GstRtspServer', '1.0')"], capture_output=True)
-    return _missing("needs GStreamer's RTSP server and its Python bindings") if check.returncode else python
+    return missing("needs GStreamer's RTSP server and its Python bindings") if check.returncode else python
 
 
 def free_port():

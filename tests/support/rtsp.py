@@ -30,13 +30,14 @@ def gstreamer_camera(method, password):
 
 
 class RtspServer:
-    def __init__(self, folder, certificate=None):
+    def __init__(self, folder, certificate=None, host="127.0.0.1"):
         self.port, self.tls_port = free_port(), free_port()
         self._folder, self._stopped, self.process = folder, threading.Event(), None
+        self.sending_since = {}
         hashed = "sha256:" + base64.b64encode(hashlib.sha256(PASSWORD.encode()).digest()).decode()
         config = dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api"], False) | {
             "logLevel": "error",
-            "rtspAddress": f"127.0.0.1:{self.port}",
+            "rtspAddress": f"{host}:{self.port}",
             "rtspTransports": ["tcp"],
             "authInternalUsers": [
                 {"user": "any", "permissions": [{"action": "publish"}]},
@@ -96,7 +97,7 @@ class RtspServer:
         url, options = f"rtsp://127.0.0.1:{self.port}/{name}", {"rtsp_transport": "tcp", "timeout": "3000000"}
         with av.open(str(video)) as source, av.open(url, "w", "rtsp", options) as target:
             stream, started = source.streams.video[0], time.monotonic()
-            self.sending_since = started
+            self.sending_since[name] = started
             copy, offset = target.add_stream_from_template(stream), 0
             while True:
                 source.seek(0)

@@ -18,7 +18,7 @@ from vision.types import Image
 LONGEST_REST_S = 2.6
 """A stream whose keyframes are further apart than this is always decoded whole."""
 _MOST_HELD = 200
-_BUSY_GROWTH, _BUSY_BYTES = 2.0, 100
+_BUSY_GROWTH, _BUSY_BYTES = 3.0, 100
 """A packet this much larger than any before the last keyframe carries movement, which need not wait for the next."""
 
 MayRest = Callable[[], bool]

@@ -1,4 +1,4 @@
-"""The stored graphs, rewritten for running."""
+"""The cached backbone graph, rewritten for running. The weights are the same in each form."""
 
 from typing import Any
 
@@ -6,9 +6,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from vision.models.backbone_graph import HEADS, WIDTH, quantised
+from vision.models.backbone_graph import HEADS, WIDTH
 
-_NARROWEST = 32
 _describe = helper.make_tensor_value_info
 
 
@@ -36,22 +35,6 @@ def in_part(model: onnx.ModelProto) -> bytes:
                 node.input[slot] = updated
         nodes.append(node)
     _replace_nodes(model, nodes)
-    return bytes(model.SerializeToString())
-
-
-def in_bytes(model: onnx.ModelProto) -> bytes:
-    """For the heads: each product with a matrix of weights is done in int8, as the backbone's are."""
-    constants = {tensor.name: tensor for tensor in model.graph.initializer}
-    for node in model.graph.node:
-        tensor = constants.get(node.input[1]) if node.op_type == "MatMul" else None
-        # The last layer is too narrow to gain anything, and its errors would not average out.
-        if tensor and len(tensor.dims) == 2 and tensor.dims[1] >= _NARROWEST:
-            weight, scale = quantised(numpy_helper.to_array(tensor))
-            tensor.CopyFrom(numpy_helper.from_array(weight, tensor.name))
-            model.graph.initializer.append(numpy_helper.from_array(scale, f"{tensor.name}-scale"))
-            node.op_type, node.domain = "DynamicQuantizeMatMul", "com.microsoft"
-            node.input.append(f"{tensor.name}-scale")
-    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
     return bytes(model.SerializeToString())
 
 

@@ -21,12 +21,6 @@ _WEIGHT_LIMIT = 63
 Weights = Mapping[str, NDArray[np.float32]]
 
 
-def quantised(weight: NDArray[np.floating]) -> tuple[NDArray[np.int8], NDArray[np.floating]]:
-    """A matrix as small whole numbers, and the scale of each of its columns."""
-    scale = np.maximum(np.abs(weight).max(axis=0), 1e-12) / _WEIGHT_LIMIT
-    return np.round(weight / scale).astype(np.int8), scale
-
-
 class _Graph:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
@@ -48,11 +42,12 @@ class _Graph:
         return self.op("LayerNormalization", x, *parameters, epsilon=1e-6)
 
     def linear(self, x: str, name: str, gain: NDArray[np.float32] | float = 1.0) -> str:
-        weight, scale = quantised(self.weights[f"{name}.weight"].T * gain)
+        weight = self.weights[f"{name}.weight"].T * gain
+        scale = np.maximum(np.abs(weight).max(axis=0), 1e-12) / _WEIGHT_LIMIT
         return self.op(
             "DynamicQuantizeMatMul",
             x,
-            self.constant(weight),
+            self.constant(np.round(weight / scale).astype(np.int8)),
             self.constant(scale),
             "",
             self.constant(self.weights[f"{name}.bias"] * gain),

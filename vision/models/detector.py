@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.media import pictures
-from vision.models import backbone_forms
 from vision.models.backbone import Backbone, open_session
 from vision.models.interface import Answer, LookRequest, PersonFinder
 from vision.models.keypoints import KeypointFinder
@@ -78,7 +77,7 @@ class Detector(PersonFinder):
     """Holds no state between pictures, so threads and cameras can share one."""
 
     def __init__(self, heads: Path = SHIPPED_HEADS, backbone: Backbone | None = None) -> None:
-        self._heads = open_session(heads, backbone_forms.in_bytes)
+        self._heads = open_session(heads)
         self._survey = open_session(SHIPPED_SURVEY)
         self._backbone = backbone or Backbone()
         self._keypoints = KeypointFinder()

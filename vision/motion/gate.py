@@ -8,9 +8,10 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
+from vision.media.decoder import LONGEST_REST_S
 from vision.media.frames import Frame
 from vision.models.interface import LookRequest, PersonFinder
-from vision.motion import difference, level
+from vision.motion import difference, heads
 from vision.types import Box, Image, Person, Survey
 
 LOOK_EVERY_S = 0.5
@@ -29,7 +30,7 @@ class Attention(Enum):
     """How closely the room needs watching."""
 
     CALM = auto()
-    """People whose heads keep their level may be looked at less often, since a look back covers a descent."""
+    """People who stay where they are may be looked at less often, though they fidget or turn over."""
     CLOSE = auto()
     """Every movement is followed."""
     CONSTANT = auto()
@@ -59,25 +60,27 @@ class Gate:
         self._detector = detector
         self._request = LookRequest()
         self._checked: Frame | None = None
-        self._step_s = 0.0
-        """Between the last two frames that were checked, and so probably until the next."""
+        self._keyframe_at_s, self._next_frame_in_s = -math.inf, 0.0
         self._settled_on: av.VideoFrame | None = None
-        self._is_patched = self._keeps_level = False
+        self._is_patched = self._heads_stay = False
         self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
     def check_motion(self, frame: Frame) -> list[Frame]:
         """If something has moved, the frames on either side of it."""
-        before = self._checked or frame
+        before, self._next_frame_in_s = self._checked or frame, 0.0
+        if frame.source.key_frame:
+            self._next_frame_in_s = min(frame.time_s - self._keyframe_at_s, LONGEST_REST_S) * self.is_at_rest
+            self._keyframe_at_s = frame.time_s
         if self._checked and frame.time_s - before.time_s + 1e-6 < _CHECK_MOTION_EVERY_S:
             return []
-        self._checked, self._step_s = frame, frame.time_s - before.time_s
+        self._checked = frame
         if not self._has_moved(frame):
             if self._moved_at_s <= self.looked_at_s:
                 self.still_until_s = frame.time_s
             return []
         self._moved_at_s = frame.time_s
-        if self._keeps_level and self.thumbnail is not None:
-            self._keeps_level = level.is_kept(self.found, self.thumbnail, before.thumbnail, frame.thumbnail)
+        if self._heads_stay and self.thumbnail is not None:
+            self._heads_stay = heads.stay_put(self.found, self.thumbnail, before.thumbnail, frame.thumbnail)
         return [before, frame]
 
     def is_due(self, time_s: float, attention: Attention) -> bool:
@@ -86,7 +89,7 @@ class Gate:
             return since_s >= LOOK_EVERY_S
         if self._moved_at_s <= self.looked_at_s:
             return self._is_time_to_recheck(since_s)
-        is_calm = attention is Attention.CALM and self._keeps_level and not self._is_in_doubt
+        is_calm = attention is Attention.CALM and self._heads_stay and not self._is_in_doubt
         return since_s >= (CALM_LOOK_EVERY_S if is_calm else LOOK_EVERY_S)
 
     @property
@@ -99,7 +102,7 @@ class Gate:
         if frame.source is not self._settled_on:  # The very same picture comes again when a camera has stopped.
             self._find_anew(frame, is_deciding=is_deciding)
         self.looked_at_s = frame.time_s
-        self._keeps_level = any(person.confidence >= _SURE_CONFIDENCE for person in self.found)
+        self._heads_stay = any(person.confidence >= _SURE_CONFIDENCE for person in self.found)
         return self.found
 
     def _find_anew(self, frame: Frame, *, is_deciding: bool) -> None:
@@ -122,8 +125,8 @@ class Gate:
         return self._detector.survey(frame.image, self._request)
 
     def _is_time_to_recheck(self, since_s: float) -> bool:
-        """Frames are seconds apart while the room is at rest, and the next might come too late."""
-        return since_s + (self._step_s if self._step_s > CALM_LOOK_EVERY_S else 0) >= RECHECK_EVERY_S
+        """While the room is at rest only keyframes come, and the next might be too late."""
+        return since_s + self._next_frame_in_s >= RECHECK_EVERY_S
 
     def _has_moved(self, frame: Frame) -> bool:
         """Since the detector's last picture, so that slow movement adds up."""

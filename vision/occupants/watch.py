@@ -35,10 +35,6 @@ class Watch:
     def is_changing(self) -> bool:
         return decision.is_changing(self._room, self._p)
 
-    @property
-    def is_timing(self) -> bool:
-        return bool(self._gait.on_feet)
-
     def remember(self, memory: RoomMemory) -> None:
         """Another memory belongs to another view, in which nobody is where they were."""
         if memory.id != self.memory.id:

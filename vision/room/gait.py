@@ -22,8 +22,6 @@ from vision.types import Box, Person, Posture
 _LONGEST_GAP_S = 1.2
 """One look may be missed. When a busy server thins its looks further, nothing is timed."""
 _MOST_LOOKS = 40
-_PAUSE_S = 30.0
-"""Timing a walk doubles the looks, so someone who is on their feet for long is timed only now and then."""
 _EDGE = 0.01
 _WHOLE_FROM, _WHOLE_TO = 0.8, 1.25
 """Shares of the usual height at a spot. Outside them, someone is bent over or their feet are hidden."""
@@ -80,14 +78,12 @@ class Progress:
     since_seated: tuple[_Stance, ...] = ()
     tracks: tuple[Track, ...] = ()
     """Those kept until there are enough to find the lens from."""
-    paused_until_s: float = -math.inf
 
 
 def step(progress: Progress, memory: RoomMemory, sight: Sight) -> tuple[Progress, RoomMemory, tuple[Timing, ...]]:
     """The memory gains its lens here, once. A lens that went on changing would look like a change of pace."""
     stance, on_feet, tracks = _stance(sight, memory), progress.on_feet, progress.tracks
     timings: list[Timing] = []
-    paused_until_s = sight.time_s + _PAUSE_S if len(on_feet) >= _MOST_LOOKS else progress.paused_until_s
     if on_feet and (sight.time_s - on_feet[-1].time_s > _LONGEST_GAP_S or len(on_feet) >= _MOST_LOOKS):
         track, on_feet = _track(on_feet, sight.aspect), ()
         if memory.lens:
@@ -96,13 +92,13 @@ def step(progress: Progress, memory: RoomMemory, sight: Sight) -> tuple[Progress
             tracks = (*tracks, track)
             if _show_the_lens(tracks):
                 memory, tracks = replace(memory, lens=lens.fit(tracks)), ()
-    if stance and not stance.is_seated and _is_whole(stance) and sight.time_s >= paused_until_s:
+    if stance and not stance.is_seated and _is_whole(stance):
         on_feet = (*on_feet, stance)
     since_seated = _with(progress.since_seated, stance)
     if _has_stood(since_seated):
         timings += _rise(since_seated, memory.id)
         since_seated = ()
-    return Progress(on_feet, since_seated, tracks, paused_until_s), memory, tuple(timings)
+    return Progress(on_feet, since_seated, tracks), memory, tuple(timings)
 
 
 def _stance(sight: Sight, memory: RoomMemory) -> _Stance | None:

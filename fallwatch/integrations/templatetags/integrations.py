@@ -3,4 +3,8 @@ from django import template
 from fallwatch.integrations.models import Broker
 
 register = template.Library()
-register.simple_tag(Broker.get, name="get_broker")
+
+
+@register.simple_tag
+def get_broker() -> Broker:
+    return Broker.get()

@@ -11,11 +11,11 @@ from vision.errors import VideoError
     [(ip.LoginError("Mot de passe refusé."), 60), (VideoError("Password is a word here."), 5), (KeyError(), 5)],
 )
 def test_a_reader_tries_again_after_any_error_and_holds_off_only_for_a_refused_login(monkeypatch, error, last_wait_s):
-    def fail(_address):
+    def fail(*_):
         raise error
 
-    waits, worker = [], SimpleNamespace(camera_id=1, source_error="", newest=None)
-    monkeypatch.setattr(ip, "pictures", fail)
+    waits, worker = [], SimpleNamespace(camera_id=1, source_error="", newest=None, may_rest=None)
+    monkeypatch.setattr(ip, "frames", fail)
     reader = readers.Reader("an address", worker)
     reader._stopped = SimpleNamespace(is_set=lambda: len(waits) == 6, wait=waits.append)
     reader.run()

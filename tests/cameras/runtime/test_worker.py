@@ -1,12 +1,16 @@
 """A real worker, camera thread, pipeline and scheduler, around a detector that the test controls."""
 
 import threading
+import time
+from dataclasses import replace
+from datetime import timedelta
 from uuid import uuid4
 
 from av.video.frame import PictureType
 from django.utils import timezone
 
 from cameras.events import clips
+from cameras.live import video_feed
 from cameras.models.camera import Status
 from cameras.runtime import camera_thread, clip_buffer
 from cameras.runtime.health import Health
@@ -160,3 +164,24 @@ def test_an_alert_that_could_not_be_reported_goes_with_the_next_look_and_only_on
     looks = rig.looks
     rig.until(lambda: rig.looks > looks + 1)
     assert [seen.alert.id for seen in rig.alerts] == [rig.alerts[0].alert.id] * 2
+
+
+def test_a_fall_during_a_rest_is_looked_at_as_of_when_it_happened(rig_with):
+    rig = rig_with()
+    rig.picture = scene
+    rig.start().until(rig.worker.may_rest)
+    time.sleep(2)
+    rig.people, woken_at = [down()], timezone.now()
+    for late_s in range(19, -1, -1):
+        rig.worker.offer(replace(frame(0, scene(late_s + 1)), late_s=late_s / 10))
+    rig.until(lambda: rig.alerts, streaming=False)
+    assert rig.alerts[0].down_at < woken_at - timedelta(seconds=1.2)
+    assert not rig.worker.may_rest()
+
+
+def test_a_room_does_not_rest_while_someone_looks_in(rig_with):
+    rig = rig_with()
+    rig.picture = scene
+    rig.start().until(rig.worker.may_rest)
+    video_feed.picture(rig.worker, rig.worker.config)
+    assert not rig.worker.may_rest()

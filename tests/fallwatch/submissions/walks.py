@@ -13,6 +13,7 @@ from alerts import lifecycle
 from alerts.models import Contact, Delivery, Incident
 from cameras.learning.models import SiteModel
 from cameras.models import Camera, StoredMemory
+from cameras.runtime.node import Node
 from cameras.setup import memory_store
 from fallwatch.backup import encryption
 from fallwatch.portal import first_run
@@ -70,6 +71,10 @@ def _wall_code(world):
 
 def _site(**fields):
     return lambda world: Site.objects.update(**fields) and None
+
+
+def _a_node_runs(world):
+    world.monkeypatch.setattr(Node, "is_running", True)
 
 
 def _mail(world):
@@ -335,6 +340,25 @@ WALKS = [
     Walk("backups", lambda w: {"folder": str(w.folder)}),
     Walk("backups", to="back_up_now", given=_backups),
     Walk("recovery_key", given=_backups),
+    # Languages, setting up in bulk, and other systems.
+    Walk("language", {"language": "en-gb"}),
+    Walk("red_flag_wording language"),
+    Walk("home_assistant", {"host": "127.0.0.1", "port": "9"}),
+    Walk("consent_grid", lambda w: {f"{w.resident.pk.hex}-consent_audio": "on"}),
+    Walk(
+        "import_staff",
+        after=Walk("import_staff", lambda w: {"file": _file("a.csv", "Name,Sample\nSample Elm,1")}),
+        button="store",
+    ),
+    Walk("import_cameras", after=Walk("import_cameras", lambda w: {"file": _file("a.csv", "Room,IP\n1,127.0.0.1")})),
+    Walk(
+        "import_staff",
+        after=Walk("import_staff", lambda w: {"file": _file("a.csv", "Sample\nSample Elm")}),
+        stores=False,
+    ),
+    Walk("find_cameras", given=_a_node_runs),
+    Walk("found_cameras search", {"hosts": ["127.0.0.2"]}, button="sign_in", given=_a_node_runs, stores=False),
+    Walk("found_cameras search", lambda w: {"127.0.0.1": w.room.pk}, button="add"),
     # After a fall.
     Walk("scene_check incident", UNHURT | {"heart_rate": "72"}, who="carer"),
     Walk("scene_check incident", {"responsive": "no"}, who="carer"),
