@@ -25,8 +25,8 @@ RESIDENTS = {
     # "Camera" is Italian for a room. A list of cameras cannot use it so.
     "room": (*_ROOM, "camera", "numero camera", "n° camera"),
     "wing": _WING,
-    "admitted": _headings("admitted on, admission, admission date, date of admission, date admitted", "einzug, einzugsdatum, aufnahme, aufnahmedatum", "ingreso, fecha de ingreso, fecha ingreso", "entrée, date d'entrée, date d'admission", "ingresso, data di ingresso, data d'ingresso, data ingresso, data di ricovero", "opname, opnamedatum, datum opname"),
-    "discharged": _headings("discharged on, discharge, discharge date, date of discharge, date discharged", "auszug, auszugsdatum, entlassung, entlassungsdatum", "baja, fecha de baja, salida, fecha de salida", "sortie, date de sortie", "dimissione, data di dimissione, data dimissione", "ontslag, ontslagdatum, vertrekdatum"),
+    "admitted": _headings("admitted on, admission, admission date, date of admission, date admitted", "einzug, einzugsdatum, aufnahme, aufnahmedatum", "ingreso, fecha de ingreso, fecha ingreso", "entrée, date d'entrée, date d'admission", "ingresso, data di ingresso, data d'ingresso, data ingresso, data di ricovero", "opname, opgenomen, opnamedatum, datum opname"),
+    "discharged": _headings("discharged on, discharge, discharge date, date of discharge, date discharged", "auszug, auszugsdatum, entlassung, entlassungsdatum", "baja, fecha de baja, salida, fecha de salida", "sortie, date de sortie", "dimissione, data di dimissione, data dimissione", "ontslag, uitgeschreven, ontslagdatum, vertrekdatum"),
     "anticoagulants": _headings("anticoagulant, on anticoagulants, blood thinners", "gerinnungshemmer, blutverdünner, antikoagulanzien, antikoagulation", "anticoagulante, anticoagulantes", "anticoagulanti", "antistolling, bloedverdunners, anticoagulantia"),
     "notes": _headings("care notes, note", "notizen, hinweise, bemerkungen, bemerkung, anmerkungen", "notas, observaciones", "remarques, commentaires", "annotazioni", "opmerkingen, notities, bijzonderheden"),
     "born": _headings("date of birth, born on, dob, birth date", "geburtsdatum, geboren, geboren am", "fecha de nacimiento, fecha nacimiento", "date de naissance, né le", "data di nascita, data nascita", "geboortedatum"),
@@ -41,7 +41,7 @@ STAFF = {
     **_PERSON,
     "user": _headings("user name, login", "benutzer, benutzername", "usuario, nombre de usuario", "identifiant, nom d'utilisateur", "utente, nome utente", "gebruiker, gebruikersnaam"),
     "e-mail": _headings("mail, e-mail address", "e-mail-adresse", "correo, correo electrónico", "courriel, adresse e-mail", "posta elettronica, indirizzo e-mail", "e-mailadres"),
-    "wing": (*_WING, *_headings("wings, wohnbereiche, alas, ailes, reparti, afdelingen")),
+    "wing": (*_WING, *_headings("wings, wohnbereiche, alas, unidades, ailes, unités, reparti, afdelingen")),
     "senior": _headings("is senior, senior staff", "fachkraft, schichtleitung", "responsable", "responsabile", "leidinggevende"),
     "language": _headings("sprache, idioma, langue, lingua, taal"),
 }  # fmt: skip

@@ -1,5 +1,5 @@
 from django.db import models
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -41,7 +41,7 @@ class FallRecord(Examination):
     """It begins as a draft, with the check at the scene. Only the injury is needed to finish it."""
 
     class Injury(models.TextChoices):
-        NONE = "none", _("None")
+        NONE = "none", pgettext_lazy("injury", "None")
         MINOR = "minor", _("Minor: skin tear, bruise, sprain or any pain")
         MAJOR = "major", _("Major: fracture, dislocation, or head injury with altered consciousness")
 

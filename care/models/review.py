@@ -3,6 +3,7 @@ from typing import Self
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from alerts.models import Incident
 from care.models.versioned import Versioned
@@ -51,8 +52,8 @@ class Action(Versioned):
 
     class State(models.TextChoices):
         OPEN = "open", _("In hand")
-        DONE = "done", _("Done")
-        DROPPED = "dropped", _("Dropped")
+        DONE = "done", pgettext_lazy("action", "Done")
+        DROPPED = "dropped", pgettext_lazy("action", "Dropped")
 
     resident = models.ForeignKey(Resident, models.CASCADE, related_name="actions", editable=False)
     fall = models.ForeignKey(Incident, models.SET_NULL, null=True, related_name="actions", editable=False)

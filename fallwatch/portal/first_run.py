@@ -8,7 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.cache import cache
 from django.db import transaction
 from django.urls import reverse
-from django.utils.translation import get_language, gettext_noop
+from django.utils.translation import get_language, gettext_noop, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from core import secrets
@@ -42,9 +42,14 @@ class SetupForm(Sectioned, forms.ModelForm[User]):
         help_text=_("At least 10 characters."),
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
-    home_name = forms.CharField(label=_("Name of the home"), max_length=80, initial=_("Home"))
+    home_name = forms.CharField(
+        label=_("Name of the home"), max_length=80, initial=pgettext_lazy("name of a home", "Home")
+    )
     time_zone = time_zone_field()
-    sections = {_("You"): ["name", "username", "password"], _("The home"): ["home_name", "time_zone"]}
+    sections = {
+        pgettext_lazy("heading", "You"): ["name", "username", "password"],
+        _("The home"): ["home_name", "time_zone"],
+    }
 
     class Meta:
         model = User
