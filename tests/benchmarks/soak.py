@@ -49,7 +49,8 @@ def main(minutes=60):
         )
         ids, walk = server.do("build_home"), footage.rendered("walking", size_px=(640, 360))
         server.do("update", "residents.Resident", {}, consent_live_anytime=True)
-        room = footage.write(folder / "still.mp4", footage.as_filmed(walk[:1], hold_s=10))
+        # A shorter loop would repeat its keyframes soon enough to count as frozen.
+        room = footage.write(folder / "still.mp4", footage.as_filmed(walk[:1], hold_s=30))
         rtsp.publish("still", room)
         rtsp.publish("walk", footage.write(folder / "walk.mp4", _stamped(walk)))
         ip = server.do("create", "cameras.Camera", room_id=ids["room"], **rtsp.camera_fields("walk"))

@@ -117,6 +117,8 @@ def look_around(home):
     last = datetime.now(UTC).date().replace(day=1) - timedelta(days=1)
     page.goto(f"{home.server.url}/reports/?first={last.replace(day=1)}&last={last}")
     shoot(page, "pack")
+    page.goto(f"{home.server.url}/rooms/lacking/")
+    shoot(page, "lacking")
     camera = home.server.do("rows", "cameras.Camera", "pk", room__name="Room 2")[0]["pk"]
     for kind, points in ZONES.items():
         home.server.do("create", "cameras.Zone", camera_id=camera, kind=kind, points=points)
