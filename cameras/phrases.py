@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy, ngettext, pgettext
 
 from cameras.models.camera import Status, Zone
 from core.phrases import Phrase, phrase
+from residents.models.room import room_title
 
 AUTOMATIC = gettext_lazy("Automatic")
 TURNS = (
@@ -229,7 +230,7 @@ def consent_changed() -> str:
 def faults(named: list[list[str]], more: int, any_dark: bool) -> str:
     """`named` holds a room's name and a status for each of the first few cameras, and `more` counts the rest."""
     text = _("%(room)s: %(fault)s.")
-    sentences = [text % {"room": room, "fault": Status(status).in_sentence} for room, status in named]
+    sentences = [text % {"room": room_title(room), "fault": Status(status).in_sentence} for room, status in named]
     if more:
         sentences.append(ngettext("And %(count)d more.", "And %(count)d more.", more) % {"count": more})
     if any_dark:

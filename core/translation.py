@@ -59,8 +59,12 @@ def gettext_noop(message: str) -> str:
 def number(value: float, spec: str = ",") -> str:
     """As `format` writes it, with the reader's marks between thousands and before decimals."""
     # Translators: Write this number as your language does. Its two marks are then used in every number.
-    thousands, decimal = re.findall(r"\D", gettext("12,345.6"))
+    thousands, decimal = re.findall(r"(?<=\d)\D(?=\d)", gettext("12,345.6"))
     return format(value, spec).translate({ord(","): thousands, ord("."): decimal})
+
+
+def quoted(text: object) -> str:
+    return gettext("“%(text)s”") % {"text": text}
 
 
 def child_environment() -> dict[str, str]:

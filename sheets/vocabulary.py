@@ -16,8 +16,8 @@ _PERSON = {
     "last name": _headings("surname, family name", "nachname, familienname", "apellido, apellidos, primer apellido, apellido 1", "nom de famille, nom d'usage", "cognome", "achternaam, familienaam"),
     "second surname": _headings("segundo apellido, apellido 2"),
 }  # fmt: skip
-_ROOM = _headings("room number, room no, room name, bedroom", "zimmer, zimmernummer, zimmer nr, raum", "habitación, hab, número de habitación, n° habitación", "chambre, numéro de chambre, n° chambre, n° de chambre", "stanza, numero stanza", "kamer, kamernummer, kamer nr")  # fmt: skip
-_WING = _headings("unit, ward", "wohnbereich, station, bereich", "ala, unidad, módulo", "aile, unité, secteur", "reparto, nucleo", "afdeling, vleugel")  # fmt: skip
+_ROOM = _headings("room number, room no, room name, bedroom", "zimmer, zimmernummer, zimmer nr, zi, zi nr, raum", "habitación, hab, número de habitación, n° habitación", "chambre, numéro de chambre, n° chambre, n° de chambre", "stanza, numero stanza", "kamer, kamernummer, kamer nr")  # fmt: skip
+_WING = _headings("unit, ward", "wohnbereich, wb, station, bereich", "ala, unidad, módulo", "aile, unité, secteur", "reparto, nucleo", "afdeling, vleugel")  # fmt: skip
 
 RESIDENTS = {
     "name": _headings(_NAME, "resident, resident name, resident's name, name of resident, service user", "bewohner, bewohnerin, bewohner/in, bewohnername", "residente", "nom du résident", "ospite", "bewoner, cliënt, naam bewoner"),
@@ -29,7 +29,7 @@ RESIDENTS = {
     "discharged": _headings("discharged on, discharge, discharge date, date of discharge, date discharged", "auszug, auszugsdatum, entlassung, entlassungsdatum", "baja, fecha de baja, salida, fecha de salida", "sortie, date de sortie", "dimissione, data di dimissione, data dimissione", "ontslag, uitgeschreven, ontslagdatum, vertrekdatum"),
     "anticoagulants": _headings("anticoagulant, on anticoagulants, blood thinners", "gerinnungshemmer, blutverdünner, antikoagulanzien, antikoagulation", "anticoagulante, anticoagulantes", "anticoagulanti", "antistolling, bloedverdunners, anticoagulantia"),
     "notes": _headings("care notes, note", "notizen, hinweise, bemerkungen, bemerkung, anmerkungen", "notas, observaciones", "remarques, commentaires", "annotazioni", "opmerkingen, notities, bijzonderheden"),
-    "born": _headings("date of birth, born on, dob, birth date", "geburtsdatum, geboren, geboren am", "fecha de nacimiento, fecha nacimiento", "date de naissance, né le", "data di nascita, data nascita", "geboortedatum"),
+    "born": _headings("date of birth, born on, dob, birth date", "geburtsdatum, geb datum, geb, geboren, geboren am", "fecha de nacimiento, fecha nacimiento", "date de naissance, né le", "data di nascita, data nascita", "geboortedatum"),
     "allergies": _headings("allergy, known allergies", "allergien, allergie", "alergias", "allergieën"),
     "doctor": _headings("gp, gp name, doctor name, doctor's name, physician", "hausarzt, arzt", "médico, médico de cabecera", "médecin, médecin traitant", "medico di base, medico curante", "huisarts, arts"),
     "doctor-phone": _headings("doctor's phone, doctor telephone, doctor tel, gp phone, gp telephone, gp tel", "telefon hausarzt, hausarzt telefon", "teléfono del médico", "téléphone du médecin", "telefono medico", "telefoon huisarts"),
@@ -60,7 +60,8 @@ YES = frozenset(["yes", "y", "true", "1", "1.0", "x", "✓", "ja", "j", "wahr", 
 NO = frozenset(
     ["no", "n", "false", "0", "0.0", "none", "nein", "keine", "falsch", "non", "faux", "nee", "geen", "onwaar"]
 )
-ROOM_WORDS = frozenset(["room", "zimmer", "habitación", "chambre", "stanza", "kamer"])
+AND = "[,;/+&]| (?:and|und|y|et|e|en) "
+ROOM_WORDS = "room|rm|zimmer|zi|raum|habitación|hab|chambre|ch|stanza|kamer"
 """These may stand before a room's number. The Italian "camera" is left out, since “Camera 3” may be in any room."""
 TOTALS = "(grand |sub)?totals?|gesamt|insgesamt|summe|totale|totaal"
 VACANT = "vacant|vacancy|empty|leer|frei|libre|vac[ií][ao]|vacante|vide|liber[ao]|vuot[ao]|leeg|vrij"

@@ -37,8 +37,9 @@ class LoginForm(forms.Form):
     )
     password = SecretField(gettext_lazy("The cameras’ password"), "")
 
-    def __init__(self, data: Any, devices: Sequence[Device]) -> None:
-        super().__init__(data)
+    def __init__(self, data: Any, search: Search, devices: Sequence[Device]) -> None:
+        """Those that were ticked before, and refused, stay ticked."""
+        super().__init__(data, initial={"hosts": list(search.problems)})
         self.fields["hosts"].choices = [(each.host, _label(each)) for each in devices]  # type: ignore[attr-defined]
 
     def clean(self) -> None:

@@ -15,7 +15,7 @@ from core.fields import PhraseField
 from core.phrases import Phrase, phrase
 from core.secrets import EncryptedField
 from residents.models import Room, User
-from residents.models.room import occupants_by
+from residents.models.room import occupants_by, room_title
 from vision.room import zones
 from vision.room.states import State
 
@@ -66,7 +66,7 @@ def current_status(status: str, reported_at: datetime | None, now: datetime) -> 
 
 @phrase("camera.in_room")
 def _camera_in_room(camera: str, room: str) -> str:
-    return _("%(camera)s in %(room)s") % {"camera": camera, "room": room}
+    return _("%(camera)s in %(room)s") % {"camera": camera, "room": room_title(room)}
 
 
 class CameraQuerySet(models.QuerySet["Camera"]):
@@ -167,7 +167,7 @@ class Camera(models.Model):
 
     def as_phrase(self) -> Phrase:
         """Its name and its room's, as the audit log stores them."""
-        return _camera_in_room(self.name, str(self.room))
+        return _camera_in_room(self.name, self.room.name)
 
     def status_at(self, now: datetime) -> Status:
         return current_status(self.status, self.reported_at, now)

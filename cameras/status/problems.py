@@ -24,7 +24,7 @@ _SIDEWAYS_RESTS_BY_DAY, _SIDEWAYS_RESTS_AT_NIGHT = timedelta(days=1), timedelta(
 
 
 def _describe(cameras: Sequence[Camera]) -> Phrase:
-    named = [[str(camera.room), str(camera.status)] for camera in cameras[:_ROOMS_NAMED]]
+    named = [[camera.room.name, str(camera.status)] for camera in cameras[:_ROOMS_NAMED]]
     return phrases.faults(named, len(cameras) - len(named), any(camera.status == Status.DARK for camera in cameras))
 
 

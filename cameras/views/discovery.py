@@ -39,7 +39,7 @@ def found(request: Request, key: str) -> HttpResponse:
     new = [device for device in search.devices if device.host not in known]
     waiting, ready = [d for d in new if d.host not in search.streams], [d for d in new if d.host in search.streams]
     login = LoginForm(
-        request.POST if "sign_in" in request.POST else None, [*waiting, *ready] if request.POST else waiting
+        request.POST if "sign_in" in request.POST else None, search, [*waiting, *ready] if request.POST else waiting
     )
     rooms = RoomsForm(request.POST if "add" in request.POST else None, search, ready)
     if login.is_valid():

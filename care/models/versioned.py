@@ -1,11 +1,12 @@
 """Rows that keep every version, with who saved it and when. django-simple-history stores the versions."""
 
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple
 
 from django.db import models
 from django.utils import timezone
-from django.utils.formats import date_format
+from django.utils.formats import date_format, number_format
 from django.utils.text import capfirst
 from simple_history.models import HistoricalRecords
 
@@ -54,6 +55,8 @@ class Versioned(models.Model):
                 return "; ".join(str(self.code_lists[field.name](code).label) for code in value)
             case datetime():
                 return str(phrases.moment(value))
+            case Decimal():
+                return number_format(value)
             case date():
                 return date_format(value)
         return str(dict(field.flatchoices).get(value, value))

@@ -56,9 +56,10 @@ class _Home:
 
     def _of_people(self, occupancy: Occupancy) -> Iterator[Lack]:
         room = occupancy.room
-        if room.kind == Room.Kind.OWN and not occupancy.may_be_in:
+        staying = [each for each in occupancy.may_be_in if (each.discharged_on or self._day) >= self._day]
+        if room.kind == Room.Kind.OWN and not staying:
             yield Lack(_("No resident"), f"{reverse('add_resident')}?room={room.dwelling_id}")
-        for resident in occupancy.may_be_in:
+        for resident in staying:
             if not resident.consent_monitoring:
                 asked = resident.consent_recorded_at
                 text = _("%(name)s has refused cameras") if asked else _("%(name)s has not been asked for consent")

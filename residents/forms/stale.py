@@ -88,8 +88,13 @@ class MergingField(forms.BoundField):
             texts = [text.replace("T", " ") for text in texts]
         return ", ".join(labels.get(text, text) for text in texts) or _("nothing")
 
+    @property
+    def _clashes(self) -> bool:
+        shown = self._outdated_digest
+        return shown is not None and shown != _digest(self._typed) and self._typed != self._stored
+
     def _clean_unless_clashing(self, value: Any) -> Any:
-        if self._outdated_digest in (None, _digest(self._typed)) or self._typed == self._stored:
+        if not self._clashes:
             return self._clean(value)
         if self.is_hidden:
             text = _("Someone else saved changes while this page was open. Save again to replace theirs with yours.")
@@ -105,7 +110,9 @@ class MergingField(forms.BoundField):
         if not self._is_tracked:
             return widget
         name, digest = SHOWN_PREFIX + self.html_name, _digest(self._stored)
-        return format_html('{}<input type="hidden" name="{}" value="{}">', widget, name, digest)
+        # A draft keeps the older digest, so that a clash which was left unsettled is raised again.
+        clashed = format_html(' data-clashed="{}"', self._outdated_digest) if self._clashes else ""
+        return format_html('{}<input type="hidden" name="{}" value="{}"{}>', widget, name, digest, clashed)
 
 
 class VersionField(forms.CharField):

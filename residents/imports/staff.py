@@ -35,7 +35,7 @@ class Member(NamedTuple):
 
 def _wings(cell: str, known: dict[str, Wing]) -> list[Wing]:
     """Without a word, a slip would leave someone who is never called to their rooms."""
-    named = [cell] if wing_key(cell) in known else filter(None, map(place_name, re.split("[,;/+&]", cell)))
+    named = [cell] if wing_key(cell) in known else filter(None, map(place_name, re.split(vocabulary.AND, cell)))
     try:
         return [known[wing_key(name)] for name in named]
     except KeyError:
@@ -80,8 +80,17 @@ def _plan(rows: Sequence[Row]) -> Plan[Member]:
     plan, wings = Plan[Member](), {wing_key(wing.name): wing for wing in Wing.objects.all()}
     people = list(User.objects.all())
     taken, carers = {each.username for each in people}, [(names.words(u.name), u) for u in people if u.is_carer]
+    listed: dict[tuple[tuple[str, ...], str], str] = {}
     for row in rows:
         words, username, email = names.words(person_name(row)), tidy(row["user"]).lower(), tidy(row["e-mail"]).lower()
+        if (words, username) in listed:
+            text = _(
+                "this name is also in %(place)s. If they are two people, add a middle name or an initial, so that an "
+                "alert tells them apart."
+            )
+            plan.problems.append(f"{row.place}: {text % {'place': listed[words, username]}}")
+            continue
+        listed[words, username] = row.place
         if any(
             each == words and username in ("", user.username) and (not user.email or email in ("", user.email.lower()))
             for each, user in carers
@@ -94,7 +103,6 @@ def _plan(rows: Sequence[Row]) -> Plan[Member]:
             plan.problems.append(f"{row.place}: {' '.join(error.messages)}")
         else:
             taken.add(member.user.username)
-            carers.append((words, member.user))
     return plan
 
 

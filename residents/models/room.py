@@ -40,8 +40,8 @@ def room_title(name: str) -> str:
 
 def room_key(name: str) -> str:
     """The same for “10”, “Room 10” and “Zimmer 10”, whoever is reading."""
-    word, _space, rest = name.casefold().partition(" ")
-    return rest if word in vocabulary.ROOM_WORDS and _CODE.fullmatch(rest) else name.casefold()
+    rest = re.sub(rf"^({vocabulary.ROOM_WORDS})[. ]+", "", name.casefold())
+    return rest if _CODE.fullmatch(rest) else name.casefold()
 
 
 class ViewMode(models.TextChoices):

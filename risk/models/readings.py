@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from core.translation import number
 from residents.models import Resident, User
 from risk.feeds import Kind
 
@@ -101,7 +102,7 @@ class Part(models.Model):
 
     def contents(self) -> list[tuple[Kind, int, str]]:
         def span(kind: Kind) -> str:
-            lowest, highest = (f"{round(value, 2):,g}" for value in self.kinds[kind][1:])
+            lowest, highest = (number(round(value, 2), ",g") for value in self.kinds[kind][1:])
             values = (
                 lowest if lowest == highest else _("%(lowest)s to %(highest)s") % {"lowest": lowest, "highest": highest}
             )

@@ -1,4 +1,5 @@
 // Shows what to do about a red flag as soon as it is tapped, even if the server cannot be reached.
+const RETRY_MS = 3000;
 const prompt = document.getElementById("flag-prompt");
 const form = prompt.closest("form");
 
@@ -16,3 +17,10 @@ form.addEventListener("change", ({ target, isTrusted }) => {
 }, true);
 prompt.querySelector(".dial")?.addEventListener("click", () => form.requestSubmit());
 showPrompt();
+
+// Whoever has found a red flag has their hands full, so the call to colleagues is sent again until it gets through.
+form.addEventListener("unanswered", () => {
+  if (prompt.hidden) return;
+  form.dataset.retries = "";
+  setTimeout(() => form.requestSubmit(), RETRY_MS);
+});

@@ -39,7 +39,7 @@ const differing = (values, others) => Object.keys(values).filter((name) => JSON.
 /** Keeps the fields that differ from `served`, and the name under which the server knows this copy of the form. */
 export function keep(form, served, copy) {
   const values = valuesOf(form);
-  const fields = differing(values, served).map((name) => ({ name, values: values[name], shown: shownInput(form, name)?.value }));
+  const fields = differing(values, served).map((name) => ({ name, values: values[name], shown: shownInput(form, name)?.dataset.clashed ?? shownInput(form, name)?.value }));
   if (!key || !fields.length) return drop(form);
   const slot = slotOf(form);
   return inTurn(async () => {

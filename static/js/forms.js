@@ -22,6 +22,7 @@ const keepDraft = (form) => drafts.keep(form, stateOf(form).served, stateOf(form
 
 function tell(form, level, text, ...offers) {
   const state = stateOf(form);
+  if (state.notice?.isConnected && state.notice.textContent === text && "retries" in form.dataset) return;
   state.notice?.remove();
   state.notice = element("p", { className: `notice ${level} form-notice` });
   state.notice.setAttribute("role", "alert");
@@ -104,6 +105,7 @@ addEventListener("submit", async (event) => {
   const noAnswer = () => {
     tell(form, "error", `${words.unreachable} ${words.urgent}`);
     form.removeAttribute("aria-busy");
+    form.dispatchEvent(new Event("unanswered"));
   };
   // A late answer still counts. A large file may rightly take much longer.
   if (form.enctype !== "multipart/form-data") timers.push(setTimeout(noAnswer, NO_ANSWER_MS));

@@ -24,6 +24,10 @@ for (const select of document.querySelectorAll("[data-guess-time-zone]")) {
   if ([...select.options].some((option) => option.value === zone)) select.value = zone;
 }
 
+for (const note of document.querySelectorAll("[data-utc-offset]")) {
+  note.hidden = Number(note.dataset.utcOffset) === new Date().getTimezoneOffset() * -60;
+}
+
 async function keepFresh(part) {
   while (part.hasAttribute("data-refresh")) {
     await sleep(1500);

@@ -50,7 +50,7 @@ def test_a_corrected_time_is_worded_for_its_reader_and_keeps_the_homes_clock(hom
         entered = corrections.enter_fall(carer, home.room.residents.get(), home.room, NOON, Outcome.FALL, after(1))
         corrections.correct_entry(entered.pk, carer, home.room, NOON - timedelta(days=1), after(2))
     with translation.override("de"), timezone.override("UTC"):
-        assert "31 Mai 2026, 13:00" in _timeline(entered)[-1]
+        assert "31. Mai 2026, 13:00" in _timeline(entered)[-1]
 
 
 def test_a_long_detail_is_stored_whole_and_cut_short_in_messages(home):

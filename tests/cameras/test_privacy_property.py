@@ -134,7 +134,13 @@ class World:
     def _worker(self, camera):
         newest, current = frame(time.monotonic(), pixels.view(*self.turned[camera])), pixels.orders_of(camera, self.now)
         known = Snapshot(Vitals(), current.framing, (down(),))
-        return SimpleNamespace(newest=newest, config=current, snapshot=known, status=lambda: (Status.WATCHING, ""))
+        return SimpleNamespace(
+            newest=newest,
+            config=current,
+            snapshot=known,
+            status=lambda: (Status.WATCHING, ""),
+            note_viewer=lambda: None,
+        )
 
     def draw_or_remove_mask(self, camera):
         if camera in self.masked and self.rng.random() < 0.4:

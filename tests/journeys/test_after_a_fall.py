@@ -148,7 +148,7 @@ def count_it_in_the_pack(server, page):
 
 
 def find_someone_unresponsive(server, page):
-    """One tap gives the advice, even when the answer cannot be sent."""
+    """One tap gives the advice, even when the answer cannot be sent. It is sent by itself once it can be."""
     decision = {"resuscitation": "do_not_attempt", "resuscitation_source": "In the red folder"}
     server.do("update", "residents.Resident", {"pk": server.ids.other_resident}, **decision)
     page.goto(f"{server.url}/incidents/{server.do('raise_incident', 'fall', server.ids.other_room)}/check/")
@@ -156,9 +156,8 @@ def find_someone_unresponsive(server, page):
     _answer(page, "Responsive", "No")
     expect(page.get_by_text("Call at once. Do what the call handler says, CPR included.")).to_be_in_viewport()
     expect(page.get_by_text("has a decision not to attempt CPR")).to_be_in_viewport()
+    expect(page.get_by_text("Fallwatch did not answer")).to_be_visible()
     page.unroute("**/check/")
-    page.locator("form[aria-busy]").wait_for(state="detached")
-    page.get_by_label("No, or gasping").click()
     expect(page.get_by_role("heading", name="Call an ambulance at once")).to_be_visible()
 
 

@@ -116,6 +116,13 @@ def _a_draft_does_not_hide_a_newer_value(page, server):
     press(page, "Save")
     expect(page.get_by_text("changed to “Sample Tulip”. You entered “Sample Rose”")).to_be_visible()
     inspect(page, "form-clash")
+    # They leave without settling it, and come back to their draft.
+    _type(page, "Name", "Sample Ros")
+    _type(page, "Name", "Sample Rose")
+    page.goto(url)
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Sample Rose")
+    press(page, "Save")
+    expect(page.get_by_text("changed to “Sample Tulip”. You entered “Sample Rose”")).to_be_visible()
     press(page, "Save")
     expect(page.get_by_role("heading", name="Sample Rose")).to_be_visible()
 

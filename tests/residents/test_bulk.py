@@ -61,10 +61,11 @@ def test_staff_are_added_once_with_their_wings_and_no_password(admin):
     [
         ("/people/import/", "Name,Wing\nSample Elm,East\nSample Fir,Est", "Row 3: there is no wing called “Est”"),
         ("/people/import/", "Name,User name\nSample Elm,admin", "someone else has the user name"),
+        ("/people/import/", "Name,Wing\nSample Elm,East\nSample Elm,West", "this name is also in Row 2"),
         ("/people/import/", "Name,E-mail\nSample Elm,nope", "valid email"),
         ("/cameras/import/", "Room,IP\n77,10.0.0.5", "no room called “77”"),
         ("/cameras/import/", "Room,IP\n1,file:///etc/passwd", "Give a host name"),
-        ("/cameras/import/", "Room,IP\n1,10.0.0.5\n9,10.0.0.5", "already in Room 1"),
+        ("/cameras/import/", "Room,IP\nZi. 1,10.0.0.5\n9,10.0.0.5", "already in Room 1"),
         ("/cameras/import/", "Room,IP,Make\n1,10.0.0.5,Other", "does not know the make"),
     ],
 )

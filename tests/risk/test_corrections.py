@@ -97,3 +97,15 @@ def test_each_time_has_the_one_value_that_the_rulings_chose(batches):
         for number, (ruling, sheet) in enumerate(batches)
     )
     assert {point for packet in kept for one in packet for point in one.points} == set(expected.items())
+
+
+@with_tasks
+def test_an_unknown_column_is_mapped_in_the_preview_and_remembered(home, admin):
+    sheet = "Bewohner;Datum;RR;Herz\nSample Alder;{}.03.2026;135/85;72\n"
+    preview = upload(admin, sheet.format(20))
+    (field,) = preview.context["columns_form"]
+    mapped = {"heading": field.label, field.name: "pulse", "preview": ""}
+    confirm(admin, admin.post(preview.context["batch"].get_absolute_url(), mapped, follow=True))
+    assert sorted(values(home.resident)) == [72, 85, 135]
+    confirm(admin, upload(admin, sheet.format(21)))
+    assert values(home.resident).count(72) == 2

@@ -92,11 +92,11 @@ def forms_in(client, url, response):
     return reader.forms
 
 
-def open_form(client, url, sent_to=None):
-    """The page's last form that is sent to `sent_to`, which is the page's own path unless told."""
+def open_form(client, url, sent_to=None, button=None):
+    """The page's last form that is sent to `sent_to`, or else to its own path. One with `button` comes first."""
     response = client.get(url)
     assert response.status_code == 200, (url, response.status_code)
     target = sent_to or url.partition("?")[0]
     found = [f for f in forms_in(client, url, response) if any(b.action.partition("?")[0] == target for b in f.buttons)]
     assert found, f"{url} has no form that is sent to {target}."
-    return found[-1]
+    return ([f for f in found if button and any(b.name == button for b in f.buttons)] or found)[-1]

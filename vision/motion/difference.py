@@ -37,7 +37,11 @@ def moved(before: Image, after: Image) -> NDArray[np.bool_] | None:
     change = cv2.blur(cv2.subtract(after, before, dtype=cv2.CV_32F), (2, 2))
     # Exposure drift shifts every pixel alike.
     differs = np.asarray(np.abs(change - _quantile(change, 0.5)) > threshold(after))
-    return differs if np.count_nonzero(differs) > _MIN_CHANGED_SHARE * differs.size else None
+    return differs if is_movement(differs) else None
+
+
+def is_movement(differs: NDArray[np.bool_]) -> bool:
+    return np.count_nonzero(differs) > _MIN_CHANGED_SHARE * differs.size
 
 
 def has_moved(before: Image, after: Image) -> bool:

@@ -19,6 +19,7 @@ from cameras.rules.models import Rule
 from cameras.rules.obstacles import Obstacle
 from cameras.rules.pages.forms import PresetForm, RuleForm, wing_of
 from cameras.rules.presets import PRESETS, Preset
+from core.translation import quoted
 from residents import audit
 from residents.accounts.access import Request, carers_only
 from residents.models import Resident, Site
@@ -48,7 +49,7 @@ def _report(request: Request, preset: Preset, results: Sequence[changes.Result],
     for result in results:
         for obstacle in dict.fromkeys(result.obstacles.values()):
             triggers = [trigger for trigger, why in result.obstacles.items() if why is obstacle]
-            alike[", ".join(f"“{trigger.label}”" for trigger in triggers), obstacle].append(result.resident)
+            alike[", ".join(quoted(trigger.label) for trigger in triggers), obstacle].append(result.resident)
     for (rules, obstacle), residents in alike.items():
         if obstacle.allows_setting(ahead=ahead):
             text = _("Set for %(names)s, but cannot work yet: %(rules)s. %(why)s")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -45,6 +46,11 @@ class Person:
     outlook: relatives.Outlook | None = None
     is_in_our_care: bool = True
     days: activity.Days | None = None
+
+    @property
+    def may_be_someone_else(self) -> bool:
+        fall = self.current
+        return bool(fall and fall.was_seen_down and self.resident.absence_on(timezone.localdate(fall.down_at)))
 
 
 def _outside_their_stay(resident: Resident, day: date, site: Site) -> Person | None:

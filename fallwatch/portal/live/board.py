@@ -92,6 +92,18 @@ class Card:
         return [incident.resident] if incident.resident else list(incident.occupants.all())
 
     @property
+    def whereabouts(self) -> str:
+        """Where the record says that they are, if that is not the room on the card."""
+        incident, resident = self.incident, self.incident.resident
+        if not (resident and incident.needs_attending and self.viewer.disclosure.has_names):
+            return ""
+        if incident.kind == Kind.VITALS:
+            has_moved = resident.room_id not in (None, incident.room_id)
+            return _("They have moved to %(room)s.") % {"room": resident.room} if has_moved else ""
+        is_away = incident.was_seen_down and resident.absence_on(timezone.localdate(incident.down_at))
+        return _("They are down as away, so it may be someone else.") if is_away else ""
+
+    @property
     def red_flags(self) -> list[str]:
         """What the check at the scene found."""
         record = getattr(self.incident, "record", None)
@@ -167,6 +179,7 @@ def unclosed_incidents() -> QuerySet[Incident]:
         .annotate(has_failing_delivery=Exists(failing.exclude(status=Delivery.Status.DROPPED)))
         .select_related("room__wing", "resident", "help_asked_by", "record")
         .prefetch_related("occupants", "on_their_way", "room__cameras", "sightings", *occupants_by("room__"))
+        .prefetch_related("resident__absences")
     )
 
 

@@ -86,7 +86,7 @@ class Measure:
 
 
 def _pressure_names(*stems: str) -> str:
-    forms = ("{}", "{}bp", "bp{}", "{}pressure", "{}bloodpressure", "bloodpressure{}")
+    forms = ("{}", "{}bp", "bp{}", "{}pressure", "{}bloodpressure", "bloodpressure{}", "rr{}")
     return " ".join(form.format(stem) for stem in stems for form in forms)
 
 
@@ -94,8 +94,9 @@ _NAMES = {
     PRESSURE: "bp bloodpressure nibp sysdia bpsysdia systolicdiastolic bloodpressuresystolicdiastolic blutdruck "
     "bloeddruk tension tensionarterielle tensionarterial presionarterial pressionarterielle pressione "
     "pressionearteriosa",
-    (Kind.SYSTOLIC,): _pressure_names("systolic", "sys", "syst") + " sbp systole systolisch systolique sistolica",
-    (Kind.DIASTOLIC,): _pressure_names("diastolic", "dia", "dias") + " dbp diastole diastolisch diastolique diastolica",
+    (Kind.SYSTOLIC,): _pressure_names("systolic", "sys", "syst", "systolisch") + " sbp systole systolique sistolica",
+    (Kind.DIASTOLIC,): _pressure_names("diastolic", "dia", "dias", "diastolisch")
+    + " dbp diastole diastolique diastolica",
     (Kind.HEART_RATE,): "pulse pulserate heartrate heartratepulse pulseheartrate hr pr pul heartbeat puls pouls pulso "
     "hartslag herzfrequenz frecuenciacardiaca frequencecardiaque frequenzacardiaca polso pols bpm beatsperminute",
     (Kind.RESTING_HEART_RATE,): "restingheartrate restinghr restingpulse rhr",

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from core.translation import gettext as _
-from core.translation import gettext_noop
+from core.translation import gettext_noop, quoted
 from risk.feeds.tables import headings
 from risk.feeds.tables.headings import Label, Measure, Role, meaning
 from risk.feeds.types import GOOGLE_FIT, NoReadingsError
@@ -245,7 +245,7 @@ class Tables:
         if self._nearest.columns and self._nearest.merit > 1:
             return _("The table has no date column. Add one headed “Date”, or “Date” and “Time”.")
         if self._nearest.has_days:
-            listed = ", ".join(f"“{heading[:40]}”" for heading in self._nearest.header[:12] if heading)
+            listed = ", ".join(quoted(heading[:40]) for heading in self._nearest.header[:12] if heading)
             return _(
                 "The table lacks a column of readings, such as “BP”, “Systolic”, “Pulse”, “SpO2” or “Steps”. "
                 "It has %(headings)s."

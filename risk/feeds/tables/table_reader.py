@@ -173,6 +173,9 @@ class _Table:
                 continue
             if not (measure := column.measure or self._measure(column, cell, cells)):
                 continue
+            # In German and Dutch, RR is the blood pressure, after Riva-Rocci.
+            if measure.name == "rr" and cell_values.is_pair(cell):
+                measure = replace(measure, kinds=headings.PRESSURE)
             if self._is_resting_pulse and measure.kinds == (Kind.HEART_RATE,):
                 measure = replace(measure, kinds=(Kind.RESTING_HEART_RATE,))
             try:

@@ -137,3 +137,13 @@ def test_with_nobody_named_a_card_gives_the_handling_of_each_who_lives_there(hom
     fall(home.room)
     card = _board(home, NOON)["alerts"]
     assert ("Sample Alder takes anticoagulants" in card, "Sample Cedar</span> Stand aid" in card) == (True, True)
+
+
+def test_a_card_says_if_its_resident_is_away_or_has_moved(home):
+    home.resident.absences.create(left_on=NOON.date() - timedelta(days=1))
+    fall(home.room)
+    assert "may be someone else" in str(_board(home, NOON)["alerts"])
+    lifecycle.raise_incident(Kind.VITALS, home.other_room, NOON, resident=home.other_resident)
+    assert "have moved" not in str(_board(home, NOON)["alerts"])
+    change(home.other_resident, room=Room.objects.create(name="20"))
+    assert "They have moved to Room 20." in str(_board(home, NOON)["alerts"])

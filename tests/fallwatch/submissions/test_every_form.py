@@ -61,7 +61,7 @@ def _address_of(world, walk):
 
 
 def _open(world, walk, url):
-    return open_form(world.client, url, walk.to and _url(world, walk.to))
+    return open_form(world.client, url, walk.to and _url(world, walk.to), walk.button)
 
 
 def _fill(world, walk):
