@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 import threading
 import time
 from abc import abstractmethod
@@ -35,7 +36,10 @@ Question = Callable[[PersonFinder], T]
 _STALLED_AFTER_S = 10
 _RELOAD_EVERY_S = 60
 _RETRY_EVERY_S = 20
-_MAX_THREADS = 8
+_SWITCH_EVERY_S = 0.0003
+"""A look gives up the interpreter at each of hundreds of array calls. By default, a page keeps it 5 ms each time."""
+_THREADS_PER_CORE, _MAX_THREADS = 2, 8
+"""A look's thread often waits for its camera's, or for the interpreter. With one to a core, a quarter stood idle."""
 
 
 def cores() -> int:
@@ -86,7 +90,8 @@ class Scheduler(DetectorProxy):
 
     def start(self, threads: int | None = None) -> None:
         self.load()
-        threads = threads or min(cores(), _MAX_THREADS)
+        sys.setswitchinterval(_SWITCH_EVERY_S)
+        threads = threads or min(_THREADS_PER_CORE * cores(), _MAX_THREADS)
         for number in range(threads):
             supervisor.keep_thread(f"looks-{number}", self._work)
         supervisor.keep_thread("pace", partial(self._keep_pace, threads, cores()))

@@ -26,6 +26,8 @@ from vision.motion.gate import RECHECK_EVERY_S
 from vision.pipeline import Look
 
 _SAMPLE_EVERY_S = 0.25
+_GOLDEN = 0.618
+"""Steps of this share spread any run of cameras evenly, and so the moving ones too, which come first."""
 
 
 @dataclass
@@ -119,6 +121,6 @@ async def _measure(scheduler: Scheduler, from_s: float, until_s: float) -> Load:
 async def run(playlists: Sequence[Sequence[Play]], scheduler: Scheduler, seconds: float) -> Load:
     """Cameras start one after another, as real ones are not in step. The load is measured while all of them play."""
     spread_s = min(RECHECK_EVERY_S, seconds / 8)
-    cameras = (_camera(plays, scheduler, spread_s * number / len(playlists)) for number, plays in enumerate(playlists))
+    cameras = (_camera(plays, scheduler, spread_s * (number * _GOLDEN % 1)) for number, plays in enumerate(playlists))
     load, _ = await asyncio.gather(_measure(scheduler, spread_s, seconds), asyncio.gather(*cameras))
     return load

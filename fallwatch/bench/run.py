@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cameras.runtime.scheduler import Scheduler, cores
 from fallwatch.bench import baseline, plan, player, report, streams
+from fallwatch.server import memory
 from vision.analysis import analyse
 from vision.errors import VideoError
 from vision.models.detector import Detector
@@ -25,6 +26,7 @@ def _detected(detector: Detector, path: Path) -> plan.Video:
 def run(
     paths: Sequence[Path], cameras: int, moving: int, seconds: float | None, scratch: Path, *, with_baseline: bool
 ) -> report.Figures:
+    memory.keep_flat()
     detector = Detector()
     if with_baseline:
         baseline.interpreter()

@@ -48,9 +48,9 @@ def whole(clip, path, *, is_night=False):
     return streams.film(_lit(_images(clip), is_night), RATE, path)
 
 
-def still(clip, seconds, path, *, is_night=False):
-    """The clip's first picture, with ten seconds of fresh noise."""
-    return streams.film(_lit([next(_images(clip))] * 10 * RATE, is_night), RATE, path, seconds)
+def still(clip, seconds, path, *, is_night=False, fresh_s=10):
+    """The clip's first picture, with noise that repeats after `fresh_s`."""
+    return streams.film(_lit([next(_images(clip))] * fresh_s * RATE, is_night), RATE, path, seconds)
 
 
 def falls(count):

@@ -60,6 +60,8 @@ class Gate:
         self._detector = detector
         self._request = LookRequest()
         self._checked: Frame | None = None
+        self._stirred: Frame | None = None
+        """The last frame that showed something new."""
         self._keyframe_at_s, self._next_frame_in_s = -math.inf, 0.0
         self._settled_on: av.VideoFrame | None = None
         self._is_patched = self._heads_stay = False
@@ -79,6 +81,10 @@ class Gate:
                 self.still_until_s = frame.time_s
             return []
         self._moved_at_s = frame.time_s
+        # A busy server may owe this picture a look for a long time, and must not have to decode it all meanwhile.
+        is_news = self._stirred is None or self._stirred.time_s <= self.looked_at_s
+        if is_news or (self._stirred and difference.has_moved(self._stirred.thumbnail, frame.thumbnail)):
+            self._stirred = frame
         if self._heads_stay and self.thumbnail is not None:
             self._heads_stay = heads.stay_put(self.found, self.thumbnail, before.thumbnail, frame.thumbnail)
         return [before, frame]
@@ -95,7 +101,8 @@ class Gate:
     @property
     def is_at_rest(self) -> bool:
         """Nothing has moved for a while."""
-        return self.still_until_s - self._moved_at_s >= _AT_REST_AFTER_S and not self._is_unsettled
+        still_s = self._checked.time_s - self._stirred.time_s if self._checked and self._stirred else 0.0
+        return still_s >= _AT_REST_AFTER_S and not self._is_unsettled
 
     def find(self, frame: Frame, *, is_deciding: bool) -> list[Person]:
         """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""
