@@ -5,11 +5,13 @@ Other threads leave their messages in its `Inbox`, and read the `Snapshot` that 
 
 import logging
 import math
+import threading
 import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent import futures
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -36,6 +38,21 @@ _FRAME_IS_OLD_AFTER_S = 0.5
 _MAX_REPEAT_S = 130
 _OWED_FOR_S = 4.0
 _RETRY_MODEL_S, _RETRY_S = 1.0, 2.0
+_LONGEST_QUEUE_S = 0.25
+_light_work = threading.Lock()
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """For the work on each frame. Its many small array calls each hand the interpreter to any thread that wants it, so
+    dozens of cameras at once leave none for the looks. A camera that hangs in it only slows the others.
+    """
+    has_lock = _light_work.acquire(timeout=_LONGEST_QUEUE_S)
+    try:
+        yield
+    finally:
+        if has_lock:
+            _light_work.release()
 
 
 class _Interrupted(BaseException):
@@ -94,8 +111,10 @@ class CameraThread(DetectorProxy):
             self._read_inbox()
             if self._turn and has_turn:
                 self._make_look(on_look)
-            elif self._take_frame():
-                self._feed_pipeline()
+            else:
+                with _one_at_a_time():
+                    if self._take_frame():
+                        self._feed_pipeline()
         except _Interrupted:
             self._start_afresh()
 
@@ -255,7 +274,8 @@ class CameraThread(DetectorProxy):
             self._read_inbox()
             if is_done:
                 return answer.result()
-            self._take_frame()
+            with _one_at_a_time():
+                self._take_frame()
 
     def _end_turn(self, own_cpu_s: float = 0.0) -> None:
         if self._turn:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import sys
 import threading
 import time
 from abc import abstractmethod
@@ -36,8 +35,6 @@ Question = Callable[[PersonFinder], T]
 _STALLED_AFTER_S = 10
 _RELOAD_EVERY_S = 60
 _RETRY_EVERY_S = 20
-_SWITCH_EVERY_S = 0.0003
-"""A look gives up the interpreter at each of hundreds of array calls. By default, a page keeps it 5 ms each time."""
 _THREADS_PER_CORE, _MAX_THREADS = 2, 8
 """A look's thread often waits for its camera's, or for the interpreter. With one to a core, a quarter stood idle."""
 
@@ -90,7 +87,6 @@ class Scheduler(DetectorProxy):
 
     def start(self, threads: int | None = None) -> None:
         self.load()
-        sys.setswitchinterval(_SWITCH_EVERY_S)
         threads = threads or min(_THREADS_PER_CORE * cores(), _MAX_THREADS)
         for number in range(threads):
             supervisor.keep_thread(f"looks-{number}", self._work)
