@@ -73,7 +73,7 @@ def _messages_of(report: Report, broker: Broker) -> Iterator[tuple[str, str]]:
             config |= {"command_topic": topic, "payload_press": PRESS}
         else:
             # One topic carries both, so that no old value shows in the moment between two messages.
-            unknown = f"value in ['{_UNAVAILABLE}', '']"
+            unknown = f"(value|default('{_UNAVAILABLE}',true))=='{_UNAVAILABLE}'"
             availability += [{"topic": topic, "value_template": f"{{{{'{OFFLINE}' if {unknown} else '{ONLINE}'}}}}"}]
             config |= {"state_topic": topic, "value_template": f"{{{{None if {unknown} else value}}}}"}
             yield topic, entity.value or _UNAVAILABLE

@@ -8,6 +8,7 @@ import pytest
 from tests.support.figures import LYING, STANDING, acting, behind_a_sofa
 from tests.support.people import ScriptedDetector, down, frame, in_bed, scene, standing
 from vision.falls.events import Kind
+from vision.media import pictures
 from vision.models.interface import PersonFinder
 from vision.pipeline import Pipeline
 from vision.types import WHOLE, Person
@@ -21,10 +22,12 @@ class Room:
         self.pipeline = Pipeline(self.finder, settings)
         self.frames, self.alerts, self.recoveries = 0, [], []
 
-    def show(self, seconds, *people, moving=True):
+    def show(self, seconds, *people, moving=True, only_in=WHOLE):
         self.finder.people = people
         for _ in range(round(seconds * self.rate)):
-            if look := self.pipeline.step(frame(self.frames / self.rate, scene(self.frames if moving else 0))):
+            image = scene()
+            pictures.cut(image, only_in)[:] = pictures.cut(scene(self.frames if moving else 0), only_in)
+            if look := self.pipeline.step(frame(self.frames / self.rate, image)):
                 self.alerts += look.alerts
                 self.recoveries += look.recoveries
             self.frames += 1
@@ -68,7 +71,9 @@ def test_a_hard_fall_alerts_after_two_seconds_at_any_frame_rate(rate):
 def test_a_still_room_is_rechecked_every_five_seconds_and_a_busy_one_twice_a_second():
     assert Room().show(60, in_bed(), moving=False).finder.looks == 12
     assert Room().show(60, standing()).finder.looks == 120
-    assert Room().show(60, in_bed()).finder.looks == 60
+    assert Room().show(60, in_bed(), only_in=in_bed().box).finder.looks == 60
+    # Movement away from the sleeper may be someone who has not been found yet.
+    assert Room().show(60, in_bed()).finder.looks == 120
 
 
 def test_only_movement_or_the_recheck_costs_a_look_while_the_counter_runs():

@@ -41,7 +41,7 @@ def moved(before: Image, after: Image) -> NDArray[np.bool_] | None:
 
 
 def is_movement(differs: NDArray[np.bool_]) -> bool:
-    return np.count_nonzero(differs) > _MIN_CHANGED_SHARE * differs.size
+    return bool(np.count_nonzero(differs) > _MIN_CHANGED_SHARE * differs.size)
 
 
 def has_moved(before: Image, after: Image) -> bool:

@@ -70,7 +70,7 @@ async def _publish(clip, profile_level_id):
 def test_h264_main_and_high_are_accepted_and_decoded(tmp_path, profile, offered):
     answer, picture = asyncio.run(_publish(_clip(tmp_path / "a.ts", profile), offered))
     assert f"profile-level-id={offered[:2]}" in answer
-    assert picture.width == scene(0).shape[1]
+    assert picture.source.width == scene(0).shape[1]
 
 
 def test_an_offer_whose_video_would_be_rejected_is_refused_with_the_reason(tmp_path):

@@ -31,7 +31,8 @@ def test_an_upgrade_sorts_rooms_starts_the_history_and_hides_pictures_older_than
         record = resident.consent_records.get()
         assert record.at == resident.consent_recorded_at
         # Consents that later releases added are off.
-        assert {"consent_timeline": False, "consent_family_activity": False} | record.after == resident.consent
+        added_since = dict.fromkeys(["consent_timeline", "consent_family_activity", "consent_sharing"], False)
+        assert added_since | record.after == resident.consent
         older, admin = Incident.objects.get(alerted_at__month=6, kind="fall"), User.objects.get(username="admin")
         assert not any(media.may_see(older, admin))
         older.hidden_pictures.all().delete()
