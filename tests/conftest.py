@@ -1,3 +1,4 @@
+import re
 from contextlib import ExitStack, closing
 from types import SimpleNamespace
 
@@ -44,8 +45,11 @@ _SLOW_AND_ALIKE_ON_BOTH = {
     "test_no_silence.py",
     "test_plugin.py",
     "test_privacy_property.py",
+    "test_training.py",
     "test_translation.py",
 }
+# One kind of user opens every page there too.
+_ALIKE_ON_BOTH = re.compile(r"test_each_page_admits_exactly_whom_it_should\[(?!admin)")
 
 
 def pytest_configure(config):
@@ -56,7 +60,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     for item in items:
         uses_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")
-        if uses_database and item.path.name not in _SLOW_AND_ALIKE_ON_BOTH:
+        if uses_database and item.path.name not in _SLOW_AND_ALIKE_ON_BOTH and not _ALIKE_ON_BOTH.match(item.name):
             item.add_marker("database")
     yield
     # The longest test starts first, so that no worker is left running it alone at the end.
