@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from residents.models import Resident, Room
-from residents.models.resident import CONSENT
+from residents.models.resident import CONSENT, ResidentQuerySet
 from residents.models.room import ViewMode
 
 T = TypeVar("T")
@@ -65,11 +65,15 @@ def may_be_here_on(resident: Resident, day: date) -> bool:
     return resident.admitted_on <= day + DATES_SLIP_BY and not has_left
 
 
+def around_on(day: date) -> ResidentQuerySet:
+    """Those who live in the home, are about to come, or have only just gone."""
+    return Resident.objects.current(day - DATES_SLIP_BY).filter(admitted_on__lte=day + DATES_SLIP_BY)
+
+
 def _choices_in_the_home(day: date) -> list[Resident]:
     """One stand-in for each set of choices that somebody has made, which keeps this cheap in a large home."""
-    around = Resident.objects.current(day - DATES_SLIP_BY).filter(admitted_on__lte=day + DATES_SLIP_BY)
     fields = [name for name in CONSENT if name != "consent_proxy"]
-    return [Resident(**choices) for choices in around.order_by().values(*fields).distinct()]
+    return [Resident(**choices) for choices in around_on(day).order_by().values(*fields).distinct()]
 
 
 def permits_on(day: date, room: Room, people: Sequence[Resident], visitors: Sequence[Resident] = ()) -> Permits:

@@ -1,6 +1,7 @@
 """Forms for the cameras that a search has found."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from typing import Any
 
 from django import forms
@@ -83,7 +84,7 @@ def add_cameras(cameras: Sequence[Camera], by: User) -> None:
     """A second camera in a room gets a number, so that a fault names one of them only."""
     taken = set(Camera.objects.values_list("room", "name"))
     for camera in cameras:
-        names = (camera.name, *(f"{camera.name[:55]} {number}" for number in range(2, len(taken) + 3)))
+        names = chain([camera.name], (f"{camera.name[:55]} {number}" for number in count(2)))
         camera.name = next(name for name in names if (camera.room_id, name) not in taken)
         taken.add((camera.room_id, camera.name))
         camera.save()

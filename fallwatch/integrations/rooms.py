@@ -11,7 +11,7 @@ from cameras.models.camera import Status, current_status
 from cameras.states import rooms as states
 from cameras.status import coverage
 from residents.models import Resident, Room, Site
-from residents.occupancy import DATES_SLIP_BY
+from residents.occupancy import around_on
 from risk import latest
 from risk.inference.bands import Band
 from vision.room.states import State
@@ -43,7 +43,7 @@ def _statuses(now: datetime) -> dict[int, set[Status]]:
 def _people(now: datetime, site: Site) -> dict[int | None, list[Resident]]:
     """By room, with those who are about to come or only just gone, as for pictures."""
     day, found = site.day_of(now), defaultdict(list)
-    around = Resident.objects.current(day - DATES_SLIP_BY).filter(admitted_on__lte=day + DATES_SLIP_BY)
+    around = around_on(day)
     for each in around.only("name", "room", "consent_monitoring", "consent_sharing", "admitted_on", "discharged_on"):
         found[each.room_id].append(each)
     return found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -42,9 +43,14 @@ def _wings(cell: str, known: dict[str, Wing]) -> list[Wing]:
         raise ValidationError(_("there is no wing called “%(name)s”.") % {"name": cell[:60]}) from None
 
 
+@cache
+def _keys_of(code: str) -> frozenset[str]:
+    return frozenset(map(key, languages.names_of(code)))
+
+
 def _language(cell: str) -> str:
     for code, _name in languages.choices():
-        if key(cell) in map(key, languages.names_of(code)):
+        if key(cell) in _keys_of(code):
             return code
     if cell:
         raise ValidationError(_("Fallwatch does not speak “%(name)s”. Leave the cell empty.") % {"name": cell[:60]})
