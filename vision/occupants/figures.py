@@ -78,15 +78,22 @@ def _pairs(figures: Sequence[Figure], seen: Evidence, p: Parameters) -> list[tup
     def may_be(figure: Figure, stance: Stance) -> bool:
         return _may_be(figure, stance, seen, p)
 
+    def is_plainly(figure: Figure, stance: Stance) -> bool:
+        """Someone who lies back can leave a weak detection behind, which fits their old box better than they do."""
+        is_sure = stance.person.confidence >= p.falls.sure_confidence
+        return is_sure and figure.box.iou(stance.box) >= p.overlap_iou
+
     def may_be_attending(visitor: Figure, stance: Stance) -> bool:
         return resident is not None and may_be(visitor, stance) and not _is_more_like(resident, visitor, stance, p)
 
     # The detector often makes one figure of a carer and whom they bend over. It is the carer who has moved.
     attending = [each for each in people if resident and each is not resident and _attends(each, resident, p)]
+    others = [each for each in people if not any(each is visitor for visitor in attending)]
     rounds: list[tuple[Sequence[Figure], Callable[[Figure, Stance], bool]]] = [
         (figures, has_stayed),
         (attending, may_be_attending),
-        ([each for each in people if not any(each is visitor for visitor in attending)], may_be),
+        (others, is_plainly),
+        (others, may_be),
         ([figure for figure in figures if figure.role is Role.SHAPE], may_be),
     ]
     pairs: list[tuple[Figure, Stance]] = []

@@ -14,7 +14,8 @@ from vision.types import Posture
 
 def assigned(room: Occupancy, seen: Evidence, p: Parameters) -> Occupancy:
     """`room` has this look's figures, and the time of the look before."""
-    for rule in (_with_newcomers, _with_resident_found, _with_new_people, departures.noted, _with_guest_at_home):
+    found = (_with_resident_found, _with_helped_person_found)
+    for rule in (_with_newcomers, *found, _with_new_people, departures.noted, _with_guest_at_home):
         room = rule(room, seen, p)
     return replace(room, figures=tuple(each for each in room.figures if _is_kept(each, room, seen.time_s, p)))
 
@@ -75,6 +76,23 @@ def _has_just_risen(shape: Figure, resident: Figure, seen: Evidence, p: Paramete
     if seen.moved is not None and seen.time_s - shape.first.time_s <= p.movement_s:
         return movement.has_stirred(seen.moved, shape.box, p)
     return shape.moved_at_s == seen.time_s and resident.posture is Posture.ON_FURNITURE
+
+
+def _with_helped_person_found(room: Occupancy, seen: Evidence, p: Parameters) -> Occupancy:
+    """Of two people close together, one's movement hides the other's, who may then turn up as a new shape."""
+    people = [each for each in room.figures if each.role is not Role.SHAPE]
+    missing = [each for each in people if not each.is_seen]
+    if len(missing) != 1 or not any(each.is_seen and are_close(each, missing[0], p) for each in people):
+        return room
+    person = missing[0]
+    for shape in _clear_shapes(room, p):
+        came_as_they_went = abs(person.missed_for_s(shape.known_since_s)) <= p.movement_s
+        is_believed = shape.known_since_s < seen.time_s and shape.last.person.confidence >= p.falls.sure_confidence
+        may_be_bedding = shape.posture >= Posture.ON_FURNITURE and shape.box.iou(shape.first.box) >= p.stayed_iou
+        if came_as_they_went and is_believed and not may_be_bedding and are_close(shape, person, p):
+            found = replace(shape, role=person.role, moved_at_s=seen.time_s, stirs=person.stirs)
+            return room.changed(person, None).changed(shape, found)
+    return room
 
 
 def _with_new_people(room: Occupancy, seen: Evidence, p: Parameters) -> Occupancy:

@@ -156,6 +156,14 @@ def test_a_carer_who_was_taken_for_the_resident_and_is_hidden_at_bedtime_does_no
     assert room.walk(0.5, 0.95, sitter(0.3)).show(6, sitter(0.3)).state is State.SITTING_UP
 
 
+def test_a_resident_who_is_helped_up_between_two_looks_is_not_left_in_bed():
+    room = PaintedRoom().put_to_bed().show(12, sleeper()).walk(0.95, 0.47, sleeper()).show(4, sleeper(), walker(0.47))
+    # Nothing changes in the bed that the carer's own movement would not explain.
+    bedding, carer, risen = sleeper().unfound(), walker(0.47).stirring(), walker(0.3, feet=0.45)
+    assert room.show(4, bedding, risen, carer).state is State.UP
+    assert room.situation.has_company
+
+
 def test_a_resident_who_goes_out_of_sight_during_a_visit_may_have_been_wheeled_away():
     room = PaintedRoom().put_to_bed().walk(0.95, 0.47, sleeper()).show(2, walker(0.47)).walk(0.47, 0.95).show(6)
     assert room.state is State.UNKNOWN
