@@ -119,6 +119,11 @@ class Pipeline:
         """Nothing is happening, so frames may be held back for as long as they show no change."""
         return self._attention is Attention.CALM and not self.has_open_episode and self._gate.is_at_rest
 
+    @property
+    def is_astir(self) -> bool:
+        """Something has lately been seen to move, or the next look may settle the room's state."""
+        return self._attention is not Attention.CALM or self._gate.is_astir
+
     def look(self, frame: Frame) -> Look:
         frame = frame.turned(self.orientation.turns)
         if self.memory.turns != self.orientation.turns:

@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 _QUIET_STEP_EVERY_S = 0.2
 _QUIET_AFTER_S = 1.0
+_IDLE_STEP_EVERY_S = 3.0
 _FRAME_IS_OLD_AFTER_S = 0.5
 _MAX_REPEAT_S = 130
 _OWED_FOR_S = 4.0
@@ -106,6 +107,12 @@ class CameraThread(DetectorProxy):
 
     def _wait_and_step(self, on_look: Callable[[LookResult], object]) -> None:
         has_turn = (self._turn.begun if self._turn else self._inbox.stopped).wait(self._until_next_step_s())
+        if not (
+            self._turn or self._owed or self._backlog or self._pipeline.has_open_episode or self.snapshot.is_deciding
+        ):
+            # A room at rest sends a frame every second or two. Waking more often than that would be most of its cost.
+            self._inbox.news.wait(_IDLE_STEP_EVERY_S)
+        self._inbox.news.clear()
         try:
             self._follow_choices()
             self._read_inbox()
@@ -205,7 +212,7 @@ class CameraThread(DetectorProxy):
             self._publish_pipeline(self.snapshot.people)
         except Exception as error:
             self._next_step_s = self._retry_at_s(error)
-        if is_wanted and not self._turn and now_s >= self._next_look_s:
+        if is_wanted and now_s >= self._next_look_s:
             self._ask_for_turn(now_s)
 
     def _feed_backlog(self, now_s: float) -> bool:
@@ -229,12 +236,23 @@ class CameraThread(DetectorProxy):
             learnt=self._learner.learnt,
         )
 
-    def _ask_for_turn(self, now_s: float) -> None:
-        """Under overload every camera waits alike, except one with a suspected fall."""
+    @property
+    def _priority(self) -> Priority:
+        """After a restart every room wants a costly first look at once, which must not hold up those that move."""
         if self.snapshot.is_deciding:
-            self._turn = Turn(self._scheduler, Priority.SUSPECTED_FALL)
-        elif now_s - self._health.looked_at_s >= self._scheduler.pace.look_every_s:
-            self._turn = Turn(self._scheduler, Priority.CAMERA)
+            return Priority.SUSPECTED_FALL
+        if self._pipeline.is_astir:
+            return Priority.CAMERA
+        return Priority.STILL_ROOM if self._health.looked_at_s > -math.inf else Priority.BACKGROUND
+
+    def _ask_for_turn(self, now_s: float) -> None:
+        """Gives up its place for a better one, if someone has begun to move while it waited."""
+        priority = self._priority
+        if self._turn and priority.value < self._turn.priority.value and not self._turn.begun.is_set():
+            self._end_turn()
+        is_due = self.snapshot.is_deciding or now_s - self._health.looked_at_s >= self._scheduler.pace.look_every_s
+        if is_due and not self._turn:
+            self._turn = Turn(self._scheduler, priority)
 
     def _make_look(self, on_look: Callable[[LookResult], object]) -> None:
         """Looks at whatever is newest now that the turn has come, unless a look is owed to the past."""

@@ -1,5 +1,6 @@
 """The order in which jobs get the cores."""
 
+import math
 from collections import deque
 from enum import Enum
 from typing import Generic, TypeVar
@@ -12,7 +13,12 @@ class Priority(Enum):
 
     SUSPECTED_FALL = 0.0
     CAMERA = 1.0
+    STILL_ROOM = 4.0
     BACKGROUND = 30.0
+
+    @property
+    def can_wait(self) -> bool:
+        return self.value > Priority.CAMERA.value
 
 
 class JobQueue(Generic[T]):
@@ -32,8 +38,12 @@ class JobQueue(Generic[T]):
         queue = self._queues[priority]
         return now_s + priority.value - queue[0][0] if queue else 0.0
 
-    def take(self) -> T:
-        waiting = [priority for priority, queue in self._queues.items() if queue]
+    def take(self, due_by_s: float = math.inf) -> T | None:
+        """A job that can wait is left, unless its time has come by `due_by_s`."""
+        queued = ((priority, queue[0][0]) for priority, queue in self._queues.items() if queue)
+        waiting = [priority for priority, due_s in queued if not priority.can_wait or due_s <= due_by_s]
+        if not waiting:
+            return None
         chosen = min(waiting, key=lambda priority: self._queues[priority][0][0])
         if self._passed_over:
             chosen = Priority.SUSPECTED_FALL

@@ -37,6 +37,8 @@ class Inbox:
     late: deque[Frame] = field(default_factory=lambda: deque(maxlen=MAX_BACKLOG))
     """The frames of a rest that has ended, which came before `newest`."""
     stopped: threading.Event = field(default_factory=threading.Event)
+    news: threading.Event = field(default_factory=threading.Event)
+    """Wakes a camera that has nothing to do."""
     _late_at_s: float = -math.inf
 
     @property

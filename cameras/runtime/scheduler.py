@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -25,6 +26,7 @@ from core.phrases import Phrase
 from vision.errors import ModelError
 from vision.models.detector import Detector
 from vision.models.interface import LookRequest, PersonFinder
+from vision.motion.gate import LOOK_EVERY_S, RECHECK_EVERY_S
 from vision.types import Image, Person, Survey
 
 logger = logging.getLogger(__name__)
@@ -70,7 +72,7 @@ class Scheduler(DetectorProxy):
 
     def __init__(self, load: Callable[[], Detector] = Detector) -> None:
         self.pace = overload.Pace()
-        self.cameras = 0
+        self.cameras = self._threads = 0
         self._load = load
         self._detector: Detector | None = None
         self._load_error: Phrase | str = ""
@@ -83,11 +85,11 @@ class Scheduler(DetectorProxy):
         self._busy_since_s: dict[_Job, float] = {}
         self._period_began_s = time.monotonic()
         self._busy_s = self._ordinary_cpu_s = 0.0
-        self._waits_s: list[float] = []
+        self._waits_s: defaultdict[Priority, list[float]] = defaultdict(list)
 
     def start(self, threads: int | None = None) -> None:
         self.load()
-        threads = threads or min(_THREADS_PER_CORE * cores(), _MAX_THREADS)
+        self._threads = threads = threads or min(_THREADS_PER_CORE * cores(), _MAX_THREADS)
         for number in range(threads):
             supervisor.keep_thread(f"looks-{number}", self._work)
         supervisor.keep_thread("pace", partial(self._keep_pace, threads, cores()))
@@ -176,11 +178,10 @@ class Scheduler(DetectorProxy):
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._queue)
-                job = self._queue.take()
+                while not (job := self._next_job()):
+                    self._changed.wait()
                 self._busy_since_s[job] = began_s = time.monotonic()
-                if job.priority is Priority.CAMERA:
-                    self._waits_s.append(began_s - job.asked_at_s)
+                self._waits_s[job.priority].append(began_s - job.asked_at_s)
             cpu_before_s = time.thread_time()
             _run(job.work, job.future)
             self.count_cpu(job.priority, time.thread_time() - cpu_before_s)
@@ -188,11 +189,20 @@ class Scheduler(DetectorProxy):
                 self._busy_s += self._spent_s(job, time.monotonic())
                 del self._busy_since_s[job]
 
+    def _next_job(self) -> _Job | None:
+        """A job that can wait gets only a core that is free, since it would slow the looks that are running."""
+        has_free_core = len(self._busy_since_s) * _THREADS_PER_CORE < self._threads
+        return self._queue.take(math.inf if has_free_core else time.monotonic())
+
     def _spent_s(self, job: _Job, now_s: float) -> float:
-        """The job's time in this period. Background work takes only spare time, so it is no reason to thin looks."""
-        if job.priority is Priority.BACKGROUND:
+        """The job's time in this period. Work that gives way to a moving room is no reason to thin its looks."""
+        if job.priority.can_wait:
             return 0.0
         return now_s - max(self._busy_since_s[job], self._period_began_s)
+
+    def _wait_s(self, priority: Priority, now_s: float) -> float:
+        """The mean in this period. In the worst overload, whole periods pass in which no camera gets its turn."""
+        return fmean(self._waits_s[priority] or [self._queue.longest_wait_s(priority, now_s)])
 
     def _keep_pace(self, threads: int, usable_cores: int) -> None:
         while True:
@@ -201,15 +211,15 @@ class Scheduler(DetectorProxy):
             with self._changed:
                 now_s = time.monotonic()
                 length_s = now_s - self._period_began_s
-                # In the worst overload, whole periods pass in which no camera gets its turn.
-                waits_s = self._waits_s or [self._queue.longest_wait_s(Priority.CAMERA, now_s)]
+                still_wait_s = self._wait_s(Priority.STILL_ROOM, now_s) * LOOK_EVERY_S / RECHECK_EVERY_S
+                wait_s = max(self._wait_s(Priority.CAMERA, now_s), still_wait_s)
                 busy_s = self._busy_s + sum(self._spent_s(job, now_s) for job in self._busy_since_s)
                 ordinary_cpu_s, self._ordinary_cpu_s = self._ordinary_cpu_s, 0.0
-                self._period_began_s, self._busy_s, self._waits_s = now_s, 0.0, []
+                self._period_began_s, self._busy_s, self._waits_s = now_s, 0.0, defaultdict(list)
             period = overload.Period(
                 busy_share=busy_s / length_s / threads,
                 cpu_share=(time.process_time() - cpu_before_s) / length_s / usable_cores,
-                wait_s=fmean(waits_s),
+                wait_s=wait_s,
                 ordinary_cpu_share=ordinary_cpu_s / length_s / usable_cores,
                 threads_share=threads / usable_cores,
             )
@@ -239,7 +249,7 @@ class Turn:
 
     def __init__(self, scheduler: Scheduler, priority: Priority) -> None:
         self.begun = threading.Event()
-        self._scheduler, self._priority = scheduler, priority
+        self._scheduler, self.priority = scheduler, priority
         self._requests: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._job = scheduler.submit(self._serve, priority)
 
@@ -257,7 +267,7 @@ class Turn:
         """Frees the thread, or gives up the place. `own_cpu_s` is what the look cost on the camera's own thread."""
         self._job.cancel()
         self._requests.put(None)
-        self._scheduler.count_cpu(self._priority, own_cpu_s)
+        self._scheduler.count_cpu(self.priority, own_cpu_s)
 
 
 class BackgroundDetector(DetectorProxy):

@@ -66,6 +66,7 @@ class CameraWorker:
 
     def stop(self) -> None:
         self._inbox.stopped.set()
+        self._inbox.news.set()
 
     def offer(self, frame: Frame) -> None:
         """Gives it its time. It overwrites the last frame, unless it is one of those held back during a rest."""
@@ -74,6 +75,7 @@ class CameraWorker:
             self._inbox.catch_up(frame)
         else:
             self._inbox.newest_by_type[frame.source.key_frame, frame.source.pict_type] = self._inbox.newest = frame
+            self._inbox.news.set()
         self.source_error = ""
 
     def may_rest(self) -> bool:
@@ -89,7 +91,9 @@ class CameraWorker:
     def configure(self, config: CameraConfig) -> None:
         if config.paused or (config.trial, config.source) != (self.config.trial, self.config.source):
             self._look = None
-        self._inbox.config = config
+        before, self._inbox.config = self._inbox.config, config
+        if config != before:
+            self._inbox.news.set()
 
     def dismiss(self, alert_ids: frozenset[uuid.UUID]) -> None:
         self._inbox.dismissed = alert_ids
@@ -97,6 +101,7 @@ class CameraWorker:
     def remember(self, learnt: Learnt) -> None:
         """Replaces what the camera has learnt of its room."""
         self._inbox.learnt = learnt
+        self._inbox.news.set()
 
     @property
     def config(self) -> CameraConfig:

@@ -1,5 +1,6 @@
 """A decoded frame and its time. Pixels are converted only when someone asks for them."""
 
+import threading
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,6 +13,16 @@ from vision.types import Image
 
 _IMAGE_SIDE_PX = 960
 _THUMBNAIL_SIDE_PX = 96
+
+
+class _Reformatters(threading.local):
+    """Setting one up costs three times what a thumbnail does. A frame's own is shared, and so unsafe in threads."""
+
+    def __init__(self) -> None:
+        self.by_format = {"gray": VideoReformatter(), "rgb24": VideoReformatter()}
+
+
+_reformatters = _Reformatters()
 
 
 @dataclass(frozen=True)
@@ -81,10 +92,8 @@ class Frame:
 
     def _convert(self, side_px: float, pixel_format: str) -> Image:
         columns, rows = pictures.fitted_size(self.source.width * self.pixel_aspect, self.source.height, side_px)
-        # A new reformatter each time: the frame's own is shared, and viewers convert it from other threads.
-        converted = VideoReformatter().reformat(
-            self.source, columns, rows, pixel_format, interpolation="AREA", threads=1
-        )
+        reformatter = _reformatters.by_format[pixel_format]
+        converted = reformatter.reformat(self.source, columns, rows, pixel_format, interpolation="AREA", threads=1)
         return np.asarray(np.rot90(converted.to_ndarray(), self._own_turns), np.uint8)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from vision.room.zones import Zone
 from vision.types import Image, Person, Posture
 
 _SIDE_PX = 640
-_BLUR_CELLS = 20
+_BLUR_CELLS, _ENOUGH_TO_BLUR_PX = 20, 160
 _PAPER, _INK, _ALARM = (232, 236, 235), (15, 94, 90), (190, 30, 45)
 # Each posture as strokes in a unit square. The first stroke starts at the head.
 _SYMBOLS = {
@@ -82,14 +83,7 @@ def _draw_figure(image: Image, person: Person) -> None:
         _draw_symbol(image, person, colour)
 
 
-def _paper(like: Image) -> Image:
-    return np.asarray(cv2.rectangle(np.empty_like(like), (0, 0), like.shape[1::-1], _PAPER, cv2.FILLED), np.uint8)
-
-
-def _blurred(image: Image) -> Image:
-    """Through a tiny picture, so that the detail is gone and not merely smeared."""
-    height, width = image.shape[:2]
-    tiny = pictures.resize(image, *pictures.fitted_size(width, height, _BLUR_CELLS))
+def _blurred(tiny: Image, width: int, height: int) -> Image:
     softened = cv2.blur(pictures.resize(tiny, max(width // 4, 1), max(height // 4, 1)), (5, 5))
     return pictures.resize(np.asarray(softened, np.uint8), width, height)
 
@@ -97,6 +91,15 @@ def _blurred(image: Image) -> Image:
 def _outlines(image: Image) -> Image:
     grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (0, 0), 4)
     return np.where(cv2.Canny(grey, 8, 20)[..., None], _INK, _PAPER).astype(np.uint8)
+
+
+class Reduced(NamedTuple):
+    """As much of a picture as its privacy lets anyone see."""
+
+    pixels: Image
+    """When blurred, a tiny picture, so that the detail is gone and not merely smeared. For figures, a dot of paper."""
+    size_px: tuple[int, int]
+    """At which it is shown."""
 
 
 @dataclass(frozen=True)
@@ -128,19 +131,36 @@ class Privacy:
             mask.fill(image, 0, margin=alignment.SLIP)
         return image
 
-    def _prepared(self, image: Image) -> Image:
+    @property
+    def needed_px(self) -> int:
+        """A picture with a longer side than this would be rendered no better."""
+        is_detailed = self.mode is Mode.FULL or (self.mode is Mode.BLURRED and self.masks)
+        return _SIDE_PX if is_detailed else _ENOUGH_TO_BLUR_PX
+
+    def _prepared(self, image: Image, side_px: int = _SIDE_PX) -> Image:
         """Masked before any scaling or blurring could smear the hidden pixels out of the mask."""
         masked = pictures.brighten(self.masked(image.copy())) if self.masks else pictures.brighten(image)
-        return pictures.resize(masked, *pictures.fitted_size(image.shape[1], image.shape[0], _SIDE_PX))
+        return pictures.resize(masked, *pictures.fitted_size(image.shape[1], image.shape[0], side_px))
 
-    def render(self, image: Image, people: Iterable[Person]) -> Image:
-        """Returns the copy of a picture that may be stored or shown."""
-        shown, mode = self._prepared(image), self.for_picture(image).mode
-        if mode is not Mode.FULL:
-            shown = _blurred(shown) if mode is Mode.BLURRED else _paper(shown)
+    def reduce(self, image: Image) -> Reduced:
+        """The first half of `render`, after which nothing private is left. It is the cheap half."""
+        mode, size_px = self.for_picture(image).mode, pictures.fitted_size(image.shape[1], image.shape[0], _SIDE_PX)
+        if mode is Mode.FIGURE:
+            return Reduced(np.array([[_PAPER]], np.uint8), size_px)
+        return Reduced(self._prepared(image, _SIDE_PX if mode is Mode.FULL else _BLUR_CELLS), size_px)
+
+    def draw(self, reduced: Reduced, people: Iterable[Person]) -> Image:
+        """The second half. It may paint over what it is given."""
+        shown = reduced.pixels
+        if shown.shape[1::-1] != reduced.size_px:
+            shown = _blurred(shown, *reduced.size_px)
             for person in people:
                 _draw_figure(shown, person)
         return self.masked(shown)
+
+    def render(self, image: Image, people: Iterable[Person]) -> Image:
+        """Returns the copy of a picture that may be stored or shown."""
+        return self.draw(self.reduce(image), people)
 
     def render_room(self, image: Image, people: Sequence[Person]) -> Image:
         """For drawing zones: the room, or only its outlines, with these people covered up."""

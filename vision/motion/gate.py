@@ -19,7 +19,7 @@ CALM_LOOK_EVERY_S = 1.0
 RECHECK_EVERY_S = 5.0
 _AFRESH_EVERY_S, _STILL_AFRESH_EVERY_S = 30.0, 55.0
 _CHECK_MOTION_EVERY_S = 0.2
-_AT_REST_AFTER_S = 3.0
+_AT_REST_AFTER_S, _NEW_STREAM_AT_REST_AFTER_S = 3.0, 1.0
 _SURE_CONFIDENCE = 0.6
 _SAME_PERSON_IOU = 0.6
 _DOUBT = (0.15, 0.85)
@@ -64,7 +64,7 @@ class Gate:
         """The last frame that showed something new."""
         self._keyframe_at_s, self._next_frame_in_s = -math.inf, 0.0
         self._settled_on: av.VideoFrame | None = None
-        self._is_patched = self._heads_stay = False
+        self._is_patched = self._heads_stay = self._has_stirred = False
         self._found_at_s = self._afresh_at_s = self._moved_at_s = -math.inf
 
     def check_motion(self, frame: Frame) -> list[Frame]:
@@ -84,7 +84,7 @@ class Gate:
         # A busy server may owe this picture a look for a long time, and must not have to decode it all meanwhile.
         is_news = self._stirred is None or self._stirred.time_s <= self.looked_at_s
         if is_news or (self._stirred and difference.has_moved(self._stirred.thumbnail, frame.thumbnail)):
-            self._stirred = frame
+            self._has_stirred, self._stirred = self._stirred is not None, frame
         if self._heads_stay and self.thumbnail is not None:
             self._heads_stay = heads.stay_put(self.found, self.thumbnail, before.thumbnail, frame.thumbnail)
         return [before, frame]
@@ -102,7 +102,13 @@ class Gate:
     def is_at_rest(self) -> bool:
         """Nothing has moved for a while."""
         still_s = self._checked.time_s - self._stirred.time_s if self._checked and self._stirred else 0.0
-        return still_s >= _AT_REST_AFTER_S and not self._is_unsettled
+        needed_s = _AT_REST_AFTER_S if self._has_stirred else _NEW_STREAM_AT_REST_AFTER_S
+        return still_s >= needed_s and not self._is_unsettled
+
+    @property
+    def is_astir(self) -> bool:
+        """A stream that has just begun is neither this nor at rest."""
+        return self._has_stirred and not self.is_at_rest
 
     def find(self, frame: Frame, *, is_deciding: bool) -> list[Person]:
         """A picture that has not changed keeps its answer. Now and then, and once it comes to rest, all is redone."""

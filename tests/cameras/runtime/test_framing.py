@@ -14,7 +14,6 @@ from cameras.runtime.room_memory import Learnt
 from cameras.runtime.scheduler import BackgroundDetector
 from tests.support import pixels
 from tests.support.people import down, frame, scene, standing
-from vision.media import pictures
 from vision.media.frames import Framing
 from vision.media.privacy import Mode, Privacy
 from vision.pipeline import Pipeline
@@ -61,7 +60,7 @@ def test_until_a_turn_is_stored_no_zone_silences_a_fall_and_no_mask_leaks(rig_wi
     rig.start().until(lambda: rig.alerts)
     seen, worker = rig.alerts[0], rig.worker
     shown = [configs[0].privacy.render(seen.image, seen.people), video_feed.picture(worker, worker.config)]
-    shown += [pictures.from_jpeg(still.jpeg) for still in worker.snapshot.stills if still.turns]
+    shown += [still.image for still in worker.snapshot.stills if still.turns]
     assert len(shown) > 2
     assert {(image.shape[0] > image.shape[1], pixels.shows(image)) for image in shown} == {(True, pixels.Shows.FIGURE)}
     assert worker.snapshot.learnt.memory.turns == 1

@@ -33,6 +33,24 @@ def test_under_any_load_falls_get_every_other_turn_and_the_other_cameras_share_a
     assert 0 < min(counts) >= max(counts) - 1
 
 
+def test_a_still_room_gives_way_to_a_moving_one_but_not_for_ever():
+    turns = JobQueue()
+    turns.add("still", Priority.STILL_ROOM, 0)
+    for now_s in (1, 3.5):
+        turns.add("moving", Priority.CAMERA, now_s)
+    assert [turns.take(due_by_s=4) for _ in range(3)] == ["moving", "still", "moving"]
+
+
+def test_work_that_can_wait_leaves_threads_free_for_a_room_where_someone_moves():
+    scheduler, may_finish = Scheduler(object), threading.Event()
+    waiting = [scheduler.submit(lambda: may_finish.wait(30), Priority.BACKGROUND) for _ in range(8)]
+    scheduler.start(threads=4)
+    wait_for(lambda: waiting[1].running())
+    assert scheduler.submit(lambda: sum(job.running() for job in waiting), Priority.CAMERA).result(10) == 2
+    may_finish.set()
+    scheduler.wait_until_idle()
+
+
 def _carry(pace, cameras, periods=60):
     """Two cores, and cameras that each ask for a look as soon as they may."""
     for _ in range(periods):
