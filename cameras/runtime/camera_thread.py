@@ -292,8 +292,8 @@ class CameraThread(DetectorProxy):
             self._read_inbox()
             if is_done:
                 return answer.result()
-            with _one_at_a_time():
-                self._take_frame()
+            # It does not queue with the other cameras, since one of the scheduler's threads would wait with it.
+            self._take_frame()
 
     def _end_turn(self, own_cpu_s: float = 0.0) -> None:
         if self._turn:

@@ -13,7 +13,7 @@ class Priority(Enum):
 
     SUSPECTED_FALL = 0.0
     CAMERA = 1.0
-    STILL_ROOM = 4.0
+    STILL_ROOM = 2.5
     BACKGROUND = 30.0
 
     @property

@@ -5,10 +5,11 @@ import math
 import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cache, partial
 
 from django.utils import timezone
 
@@ -35,6 +36,12 @@ _DOUBT_FROM = 0.25
 
 def _may_be_on_floor(look: Look) -> bool:
     return look.someone_down or (look.situation.state is State.UNKNOWN and look.floor_score >= _DOUBT_FROM)
+
+
+@cache
+def _clip_thread() -> ThreadPoolExecutor:
+    """A clip takes a second or two to encode. Several at once would take the cores from the looks."""
+    return ThreadPoolExecutor(1, "clips")
 
 
 def _wall_time(time_s: float) -> datetime:
@@ -150,7 +157,7 @@ class CameraWorker:
         stills = [still for still in self.snapshot.stills if still.time_s >= starts_at_s]
         if len(stills) > 1:
             with suppress(OSError):
-                await in_database(lambda: clips.store(cut, stills))
+                await in_database(lambda: clips.store(cut, stills), _clip_thread())
 
     def _report_look(self, result: LookResult) -> None:
         look, config = result.look, result.config

@@ -13,7 +13,7 @@ from vision.media import pictures
 from vision.media.video import VideoFile
 
 WIDTH, HEIGHT, RATE = 640, 360, 15
-_BEFORE_S, _AFTER_S, _LIES_S = 5, 1, 4.5
+_BEFORE_S, _AFTER_S, _LIES_S, _FALL_TAKES_S = 5, 1, 4.5, 2
 
 
 def evaluation_clips():
@@ -67,3 +67,9 @@ def falling_again_and_again(clip, seconds, path):
     """They walk, fall, lie for long enough to alert, and then do it all backwards."""
     images = list(_images(clip, clip.down_at_s - _BEFORE_S, clip.down_at_s + _AFTER_S))
     return streams.film(images + images[-1:] * round(_LIES_S * RATE) + images[::-1], RATE, path, seconds)
+
+
+def walking_to_and_fro(clip, path):
+    """The same walk without its fall, forwards and backwards."""
+    images = list(_images(clip, max(clip.down_at_s - _BEFORE_S - _FALL_TAKES_S, 0), clip.down_at_s - _FALL_TAKES_S))
+    return streams.film(images + images[::-1], RATE, path)

@@ -64,14 +64,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cameras", type=int, default=64)
     parser.add_argument("--moving", type=float, default=0.2)
+    parser.add_argument("--falling", type=int, default=3, help="Of the moving cameras. In the others, someone walks.")
     parser.add_argument("--seconds", type=float, default=60.0)
     options = parser.parse_args()
     moving = round(options.cameras * options.moving)
+    falling = min(options.falling, moving)
     with ExitStack() as stack:
         folder, detector = Path(stack.enter_context(tempfile.TemporaryDirectory())), Detector()
         server, rtsp = Server(folder).skip_migrating(), RtspServer(folder).start()
         stack.callback(rtsp.stop)
-        clips = streams.falls(min(moving, _MOST_VIDEOS))
+        clips = streams.falls(min(falling, _MOST_VIDEOS))
         with ThreadPoolExecutor(2) as threads:
             videos = list(threads.map(lambda clip: _falling(clip, folder / clip.path.name, detector), clips))
         falls = []
@@ -81,7 +83,11 @@ def main():
             time.sleep(length_s / len(videos))
         # A shorter loop would repeat its keyframes soon enough to count as frozen.
         rtsp.publish("still", streams.still(clips[0], None, folder / "still.mp4", fresh_s=40))
-        names = [f"fall{n % len(videos)}" if n < moving else "still" for n in range(options.cameras)]
+        walks = streams.falls(min(moving - falling, _MOST_VIDEOS))
+        for number, clip in enumerate(walks):
+            rtsp.publish(f"walk{number}", streams.walking_to_and_fro(clip, folder / f"walk{number}.mp4"))
+        names = [f"fall{n % len(videos)}" for n in range(falling)]
+        names += [f"walk{n % len(walks)}" for n in range(moving - falling)] + ["still"] * (options.cameras - moving)
         stack.enter_context(server)
         rooms = server.do("build_rooms", [rtsp.camera_fields(name) for name in names])
         threading.Thread(
@@ -99,10 +105,12 @@ def main():
         cores, until_s = process.cpu_percent() / 100, time.time()
         incidents = server.do("rows", "alerts.Incident", "room", "alerted_at", kind__in=["fall", "found_on_floor"])
         alerted = [(each["room"], each["alerted_at"].timestamp()) for each in incidents]
-        played = [falls[n % len(falls)] for n in range(moving)]
+        played = [falls[n % len(falls)] for n in range(falling)]
         delays_s = np.array(list(_delays_s(played, rooms, alerted, from_s, until_s)))
         caught = delays_s[np.isfinite(delays_s)]
-        print(f"{options.cameras} cameras, {moving} moving, and {_BOARDS} boards, for {options.seconds:.0f} s")
+        print(
+            f"{options.cameras} cameras, {moving} moving, {falling} of them falling, and {_BOARDS} boards, for {options.seconds:.0f} s"
+        )
         print(f"Missed {len(delays_s) - len(caught)} of {len(delays_s)}")
         print(
             "Delay beyond the hold: median {:.2f} s, 95th percentile {:.2f} s".format(*np.percentile(caught, [50, 95]))

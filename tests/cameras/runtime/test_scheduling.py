@@ -36,7 +36,7 @@ def test_under_any_load_falls_get_every_other_turn_and_the_other_cameras_share_a
 def test_a_still_room_gives_way_to_a_moving_one_but_not_for_ever():
     turns = JobQueue()
     turns.add("still", Priority.STILL_ROOM, 0)
-    for now_s in (1, 3.5):
+    for now_s in (1, 2):
         turns.add("moving", Priority.CAMERA, now_s)
     assert [turns.take(due_by_s=4) for _ in range(3)] == ["moving", "still", "moving"]
 
