@@ -249,7 +249,7 @@ class Incident(models.Model):
     def queue_place(self) -> tuple[int, bool, bool, bool, datetime]:
         """For sorting: the floor first and notices last, unanswered before answered, and then the longest wait."""
         rank = 0 if self.is_urgent else 1 if self.was_seen_down else 3 if self.only_notifies else 2
-        is_behind_falls = self.is_urgent and self.is_night_rule
+        is_behind_falls = self.is_urgent and (self.is_night_rule or self.kind == Kind.VITALS)
         return rank, not self.calling, is_behind_falls, self.state == State.ATTENDED, self.down_at
 
     @property

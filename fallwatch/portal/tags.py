@@ -53,7 +53,8 @@ def language_name() -> str:
 
 @register.simple_tag
 def qr_code(text: str) -> SafeString:
-    picture = segno.make(text, micro=False).svg_data_uri(scale=6, light="white")
+    # Choosing the best of the eight masks is most of the work, and gains little on a link that is largely random.
+    picture = segno.make(text, micro=False, mask=2).svg_data_uri(scale=6, light="white")
     return format_html('<img class="qr" src="{}" alt="{}">', picture, _("QR code for the link"))
 
 

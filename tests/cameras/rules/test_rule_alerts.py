@@ -201,6 +201,12 @@ def test_a_fall_is_its_own_incident_comes_first_and_is_not_cleared(watched, clie
     assert list(Incident.objects.unclosed()) == [fallen]
 
 
+def test_a_new_fall_comes_before_vital_signs_that_have_waited_longer(home, client_of):
+    vitals, fallen = lifecycle.raise_incident(Kind.VITALS, home.room, at(0)), fall(home.room, at(2))
+    board = client_of(home.carer).get("/").text
+    assert board.index(f"alert-{fallen.pk}") < board.index(f"alert-{vitals.pk}")
+
+
 def test_a_falls_message_goes_first_and_finds_a_sender_however_many_rules_ring(home):
     contact(None)
     for _ in range(2 * outbox.SENDERS_PER_LANE + 1):

@@ -82,6 +82,21 @@ def test_frames_are_kept_while_a_look_waits_for_its_turn_and_while_it_runs(rig_w
     rig.until(lambda: set(kept_s) <= {each.time_s for each in fed})
 
 
+def test_a_new_camera_gives_way_until_something_moves_in_it(rig_with, monkeypatch):
+    rig, thread_is_free, asked = rig_with(standing()), threading.Event(), []
+    rig.scheduler.submit(lambda: thread_is_free.wait(30), Priority.SUSPECTED_FALL)
+    submit, moving = rig.scheduler.submit, rig.picture
+    monkeypatch.setattr(rig.scheduler, "submit", lambda job, priority: asked.append(priority) or submit(job, priority))
+    rig.picture = scene
+    rig.start().until_more_stills(2)
+    assert asked == [Priority.BACKGROUND]
+    rig.picture = moving
+    rig.until(lambda: len(asked) > 1)
+    assert asked == [Priority.BACKGROUND, Priority.CAMERA]
+    thread_is_free.set()
+    rig.until(lambda: rig.looks)
+
+
 def test_a_snooze_drops_the_look_that_is_running(rig_with):
     rig = rig_with(down())
     rig.may_finish.clear()
