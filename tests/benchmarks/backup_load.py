@@ -3,6 +3,7 @@
 python -m tests.benchmarks.backup_load [INCIDENTS]
 """
 
+import json
 import os
 import random
 import sqlite3
@@ -65,13 +66,22 @@ def _measure(title, environment, *arguments):
         print(f"{title}: {time.monotonic() - started:.0f} s, {cpu_s:.0f} s of CPU, {peak / 1e6:.0f} MB of memory")
 
 
+def _rows(lines):
+    """PostgreSQL gives a JSON object's keys back in an order of its own."""
+    return sorted(json.dumps(json.loads(line), sort_keys=True) for line in lines)
+
+
 def _contents(path):
     with zipfile.ZipFile(path) as archive:
-        return {
-            member.filename: sorted(archive.open(member)) if member.filename.startswith("tables/") else member.CRC
+        contents = {
+            member.filename: _rows(archive.open(member)) if member.filename.startswith("tables/") else member.CRC
             for member in archive.infolist()
             if "/" in member.filename and member.filename not in _CHANGED_BY_RESTORING
         }
+        columns = json.loads(archive.read("fallwatch-backup.json"))["tables"]["residents_site"]["columns"]
+    site = dict(zip(columns, json.loads(contents.pop("tables/residents_site.jsonl")[0]), strict=True))
+    del site["review_consent_since"]  # A restore sets it, to ask for a review.
+    return contents | site
 
 
 def _back_up_under_load(folder, incidents):
@@ -98,8 +108,9 @@ def main(incidents=100_000):
             environment = {"FALLWATCH_HOME": str(folder / name), "DATABASE_URL": url, "REDIS_URL": ""}
             _measure(f"Restore to {name}", environment, "restore", folder / "first.zip")
             _measure("", environment, "backup", folder / f"{name}.zip")
-            is_whole = _contents(folder / f"{name}.zip") == _contents(folder / "first.zip")
-            print(f"  Backed up again, it has the same rows, files and keys: {is_whole}")
+            before, after = _contents(folder / "first.zip"), _contents(folder / f"{name}.zip")
+            differing = sorted(key for key in before | after if before.get(key) != after.get(key))
+            print(f"  Backed up again, these tables, files and keys differ: {', '.join(differing) or 'none'}")
 
 
 if __name__ == "__main__":

@@ -108,9 +108,7 @@ def main():
         played = [falls[n % len(falls)] for n in range(falling)]
         delays_s = np.array(list(_delays_s(played, rooms, alerted, from_s, until_s)))
         caught = delays_s[np.isfinite(delays_s)]
-        print(
-            f"{options.cameras} cameras, {moving} moving, {falling} of them falling, and {_BOARDS} boards, for {options.seconds:.0f} s"
-        )
+        print(f"{options.cameras} cameras, {moving} moving, {falling} of them falling, for {options.seconds:.0f} s")
         print(f"Missed {len(delays_s) - len(caught)} of {len(delays_s)}")
         print(
             "Delay beyond the hold: median {:.2f} s, 95th percentile {:.2f} s".format(*np.percentile(caught, [50, 95]))
