@@ -66,9 +66,13 @@ def _measure(title, environment, *arguments):
         print(f"{title}: {time.monotonic() - started:.0f} s, {cpu_s:.0f} s of CPU, {peak / 1e6:.0f} MB of memory")
 
 
-def _rows(lines):
+def _cell(value):
     """PostgreSQL gives a JSON object's keys back in an order of its own."""
-    return sorted(json.dumps(json.loads(line), sort_keys=True) for line in lines)
+    return json.loads(value) if isinstance(value, str) and value.startswith('{"') else value
+
+
+def _rows(lines):
+    return sorted(json.dumps([_cell(value) for value in json.loads(line)], sort_keys=True) for line in lines)
 
 
 def _contents(path):
