@@ -19,7 +19,7 @@ from cameras.states import figures, intervals, samples, timelines, totals
 from core import secrets
 from fallwatch.portal.models import WallDisplay
 from fallwatch.portal.wall import sign_ins
-from residents.models import Resident, Site, User
+from residents.models import ApiToken, Resident, Site, User
 from risk import samples as sample_readings
 from risk.models import Assessment, GaitDay, Profile, Score
 from tests.support import big_home
@@ -136,6 +136,15 @@ def _browser(user=None):
     return client
 
 
+def _api(user, resident):
+    ApiToken.objects.get_or_create(user=user, digest=secrets.digest("sample"), scopes=ApiToken.Scope.values)
+    program, today = Client(SERVER_NAME="localhost", headers={"Authorization": "Bearer sample"}), timezone.localdate()
+    own = (f"days?first={today - timedelta(days=365)}&last={today}&", f"timeline?day={today - timedelta(days=1)}&")
+    whole = ("rooms?", "residents?", "consents?", "states?", f"scores?day={today}&")
+    for path in (*whole, *(f"residents/{resident.pk}/{each}" for each in (*own, "scores?"))):
+        yield f"API {path.partition('?')[0].replace(str(resident.pk), 'ID')}", program, f"/api/v1/{path}limit=500"
+
+
 def pages():
     """A title, a signed-in browser and a path for each. An administrator sees the whole home, and a carer one wing."""
     resident = Resident.objects.order_by("room_id")[1]
@@ -156,4 +165,5 @@ def pages():
         ("a resident's care", carer, reverse("resident", args=[resident.pk])),
         ("a resident's settings", admin, reverse("resident_settings", args=[resident.pk])),
         ("a resident's night rules", carer, reverse("resident_night_rules", args=[resident.pk])),
+        *_api(User.objects.administrators()[0], resident),
     ]
