@@ -1,11 +1,10 @@
-"""The room's state on real clips with a bed or a sofa: `python -m tests.benchmarks.bed_states FOLDER_OF_CLIPS_CSV`."""
+"""The room's state on real clips with a bed or a sofa: `python -m tests.benchmarks.bed_states`."""
 
-import sys
 from collections import Counter
-from pathlib import Path
 
 from tabulate import tabulate
 
+from tests.support import needs
 from training.evaluation import bed_states
 from vision.analysis import analyse
 from vision.models.detector import Detector
@@ -14,7 +13,7 @@ from vision.room.states import State
 if __name__ == "__main__":
     detector, labelled, counts, endings = Detector(), bed_states.read(), Counter(), Counter()
     for name, labels in labelled.items():
-        analysis = analyse(Path(sys.argv[1], name), detector)
+        analysis = analyse(needs.research("evaluate") / name, detector)
         counts += bed_states.tenths(labels, analysis)
         last = analysis.states[-1].state
         endings["right" if last is labels[-1].state else last.value] += 1

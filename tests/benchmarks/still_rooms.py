@@ -1,15 +1,15 @@
-"""Photos played as still cameras, by day and at simulated night: `python -m tests.benchmarks.still_rooms DATA`.
+"""Photos played as still cameras, by day and at simulated night: `python -m tests.benchmarks.still_rooms`.
 
-`DATA/rooms/empty` has rooms with nobody in them. People who are asleep or seated come from the labelled clips.
+The research data's `rooms/empty` has rooms with nobody in them.
+People who are asleep or seated come from the labelled clips.
 """
 
-import sys
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 from tabulate import tabulate
 
+from tests.support import needs
 from tests.support.people import frame
 from training.evaluation import bed_states
 from training.evaluation.conditions import at_night
@@ -54,7 +54,7 @@ def _play(image, detector, is_night):
 
 
 if __name__ == "__main__":
-    detector, data, rows = Detector(), Path(sys.argv[1]), []
+    detector, data, rows = Detector(), needs.research("rooms").parent, []
     for title, images in (("Empty", list(_empty(data))), ("Asleep or seated", list(_resting(data)))):
         for is_night in (False, True):
             counts = Counter()
