@@ -51,6 +51,10 @@ class Entry(NamedTuple):
         return [str(IN_BRIEF[name]) for name in PERMISSIONS if getattr(self.resident, name)]
 
     @property
+    def shown_as(self) -> str:
+        return ViewMode(self.resident.view_mode).sentence
+
+    @property
     def facts(self) -> dict[str, Any]:
         """For the CSV file and the API."""
         resident = self.resident

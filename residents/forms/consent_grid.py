@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from core import change_notice
 from residents import audit, consent, unwatched
 from residents.forms.imports import LossesForm
+from residents.forms.stale import is_first_answer
 from residents.models import Resident, User
 from residents.models.resident import CONSENT, PERMISSIONS
 
@@ -23,6 +24,8 @@ class RowForm(forms.ModelForm[Resident]):
 
     def __init__(self, data: Any, resident: Resident) -> None:
         super().__init__(data, instance=resident, prefix=resident.pk.hex, use_required_attribute=False)
+        # When someone is first asked, a box that is left empty is their "no".
+        self.answers_every_field = is_first_answer(self, "consent_monitoring")
         was_asked = resident.consent_recorded_at is not None
         self.fields["consent_monitoring"] = forms.TypedChoiceField(
             label=self.fields["consent_monitoring"].label,

@@ -4,6 +4,7 @@ Each field carries a digest of the stored value that the page showed. A field th
 whatever is stored now. One that both people changed is an error that names both values, and saving again settles it.
 
 This holds for every ModelForm. A plain form whose initial values are stored ones says so with `shows_stored = True`.
+A form in which a field that was left alone is an answer too says so with `answers_every_field = True`.
 """
 
 import hashlib
@@ -23,6 +24,12 @@ SHOWN_PREFIX = "shown:"
 
 def _digest(texts: list[str]) -> str:
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+
+
+def is_first_answer(form: forms.BaseForm, name: str) -> bool:
+    """Whether this field was empty on the page, and has been filled in."""
+    html_name = form.add_prefix(name)
+    return form.data.get(SHOWN_PREFIX + html_name) == _digest([]) and bool(form.data.get(html_name))
 
 
 class MergingField(forms.BoundField):
@@ -70,8 +77,13 @@ class MergingField(forms.BoundField):
         return None if shown == _digest(self._stored) else shown
 
     @property
+    def _gives_way(self) -> bool:
+        """It was left as it was shown, and someone else has changed it since."""
+        return self._outdated_digest == _digest(self._typed) and not getattr(self.form, "answers_every_field", False)
+
+    @property
     def data(self) -> Any:
-        if self._outdated_digest is None or self._outdated_digest != _digest(self._typed):
+        if self._outdated_digest is None or not self._gives_way:
             return super().data
         if isinstance(self.field.widget, forms.CheckboxInput):
             return bool(self._stored)
@@ -90,8 +102,7 @@ class MergingField(forms.BoundField):
 
     @property
     def _clashes(self) -> bool:
-        shown = self._outdated_digest
-        return shown is not None and shown != _digest(self._typed) and self._typed != self._stored
+        return self._outdated_digest is not None and not self._gives_way and self._typed != self._stored
 
     def _clean_unless_clashing(self, value: Any) -> Any:
         if not self._clashes:

@@ -101,6 +101,14 @@ def test_the_grid_records_only_the_rows_that_were_answered_and_undoes_no_withdra
     assert (unasked.consent_recorded_at, home.resident.consent_stills) == (None, False)
 
 
+def test_a_first_answer_from_a_stale_grid_does_not_take_up_what_another_tab_allowed(home, admin):
+    new = Resident.objects.create(name="Sample Cedar")
+    first, stale = open_form(admin, "/consent/grid/"), open_form(admin, "/consent/grid/")
+    cameras = {f"{new.pk.hex}-consent_monitoring": "True"}
+    first.send(**cameras, **{f"{new.pk.hex}-consent_clips": "on"})
+    assert "this was changed to “Yes”. You entered “No”" in admin.get(stale.send(**cameras).url).text
+
+
 def test_the_grid_asks_before_one_refusal_leaves_a_room_mate_unwatched(home, admin):
     mate = resident("Sample Cedar", home.room)
     answer = open_form(admin, "/consent/grid/").send(**{f"{mate.pk.hex}-consent_monitoring": "False"})

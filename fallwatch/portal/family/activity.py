@@ -110,11 +110,8 @@ def days(resident: Resident, alerts: QuerySet[Incident], site: Site, now: dateti
     real = list(alerts.filter(down_at__gte=start).exclude(outcome=Outcome.FALSE_ALARM))
     fell = [each for each in real if each.is_fall]
     night, *earlier = recent = [nights.night_of(day, intervals, site, until) for day in evenings]
-    doubts = [
-        _alert_in_words(each, site)
-        for each in real[::-1]
-        if night.start <= each.down_at <= max(night.end, night.morning)
-    ]
+    ended_at = max(night.end, night.morning) if night.was_in_bed else night.morning
+    doubts = [_alert_in_words(each, site) for each in real[::-1] if night.start <= each.down_at <= ended_at]
     doubts += [] if night.unseen_s else _blind_rooms(resident.room, night, now)
     if intervals and intervals[0].started_at < night.end:
         story = nights.story(night, nights.usual_of(earlier), doubts, site)

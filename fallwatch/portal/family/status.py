@@ -218,7 +218,7 @@ def _person(resident: Resident, user: User, site: Site, now: datetime) -> Person
         person = Person(resident, "alarm", headline if current.room else current.get_kind_display(), current=current)
     else:
         person = outside or _in_our_care(resident, theirs.falls(), site, now)
-    for incident in theirs.exclude(closed_at=None)[:_PAST_SHOWN]:
+    for incident in (theirs.exclude(pk=current.pk) if current else theirs)[:_PAST_SHOWN]:
         is_today = person.is_in_our_care and site.day_of(incident.down_at) == day
         (person.today if is_today else person.past).append(incident)
     if not outside:

@@ -55,6 +55,7 @@ class Headline(NamedTuple):
     since: datetime | None = None
     is_ringing: bool = False
     progress: str = ""
+    who: str = ""
 
 
 def of_alert(incident: Incident) -> Headline:
@@ -66,6 +67,7 @@ def of_alert(incident: Incident) -> Headline:
         since=incident.down_at,
         is_ringing=is_calling and not incident.only_notifies,
         progress="" if is_calling else _("Someone is there.") if incident.attended_at else _("Someone is on the way."),
+        who=incident.resident.name if incident.resident else "",
     )
 
 

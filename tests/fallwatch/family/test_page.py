@@ -92,6 +92,21 @@ def test_a_night_with_a_blind_kitchen_or_a_fall_is_not_as_usual(family):
     )
 
 
+def test_a_fall_by_day_is_no_part_of_a_night_in_which_they_were_not_seen_in_bed(family):
+    now = live_through(family.resident, DAY, 6, [("seated", 900)])
+    change(fall(family.kitchen, at := now - timedelta(minutes=50)), outcome="fall", closed_at=at)
+    assert story(family.relative, now) == "Not seen in bed."
+
+
+def test_a_fall_that_is_still_open_stays_on_the_page_when_another_comes(home, client_of):
+    now = timezone.now()
+    change(first := fall(home.room, now - timedelta(seconds=90)), attended_at=now, attended_by="Sample carer")
+    second = fall(home.room, now)
+    [person] = status.people(home.relative, now)
+    assert (person.current, [*person.today, *person.past]) == (second, [first])
+    assert "Sample carer arrived" in client_of(home.relative).get("/family/").text
+
+
 _STATES = st.sampled_from(["in_bed", "in_bed", "up", "seated", "unknown", None])
 
 

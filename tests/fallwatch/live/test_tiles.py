@@ -85,6 +85,12 @@ def test_rooms_stand_under_their_wings_in_order(home):
     assert " / ".join(map("".join, headings)) == "East / Lounge / Room 1 / West / Room 9 / Room 10 / Other rooms / Hall"
 
 
+def test_a_shared_rooms_tile_says_whose_alert_it_is(home):
+    sample_home.resident("Sample Cedar", home.room)
+    lifecycle.raise_incident(Kind.VITALS, home.room, NOON, resident=home.resident)
+    assert "Sample Alder: Emergency vital signs" in _tile(home, NOON)
+
+
 def test_each_resident_of_a_shared_room_has_their_own_band_and_trend(home):
     sample_home.resident("Sample Cedar", home.room)
     Score.objects.create(resident=home.resident, day=NOON.date(), value=80, trend=20, reasons=[], inputs={})
