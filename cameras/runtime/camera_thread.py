@@ -107,9 +107,7 @@ class CameraThread(DetectorProxy):
 
     def _wait_and_step(self, on_look: Callable[[LookResult], object]) -> None:
         has_turn = (self._turn.begun if self._turn else self._inbox.stopped).wait(self._until_next_step_s())
-        if not (
-            self._turn or self._owed or self._backlog or self._pipeline.has_open_episode or self.snapshot.is_deciding
-        ):
+        if self._only_waits_for_frames:
             # A room at rest sends a frame every second or two. Waking more often than that would be most of its cost.
             self._inbox.news.wait(_IDLE_STEP_EVERY_S)
         self._inbox.news.clear()
@@ -124,6 +122,11 @@ class CameraThread(DetectorProxy):
                         self._feed_pipeline()
         except _Interrupted:
             self._start_afresh()
+
+    @property
+    def _only_waits_for_frames(self) -> bool:
+        may_be_down = self._pipeline.has_open_episode or self.snapshot.is_deciding
+        return not (self._turn or self._owed or self._backlog or may_be_down)
 
     def _until_next_step_s(self) -> float:
         return max(self._next_step_s - time.monotonic(), 0)
