@@ -155,7 +155,9 @@ class Lane:
             # Under constant change, pages being loaded still get their share of the processor.
             await asyncio.sleep(min(max(time.monotonic() - started_s, _MIN_GAP_S), _MAX_GAP_S))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.changed.wait(), started_s + _BEAT_S - time.monotonic())
+                # Not `wait_for`: in Python 3.11 it loses a cancellation that comes together with the result.
+                async with asyncio.timeout(started_s + _BEAT_S - time.monotonic()):
+                    await self.changed.wait()
 
 
 class Hub:
@@ -191,12 +193,16 @@ class Hub:
         """Without Redis, the beat alone carries the news."""
         layer, joined_s = get_channel_layer(), -math.inf
         while True:
+            # The Redis client can swallow a cancellation, or turn it into an error of its own.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError
             try:
                 # Again and again: a membership expires, or is lost when Redis restarts.
                 if time.monotonic() - joined_s > _REJOIN_S:
                     await layer.group_add(change_notice.GROUP, self._channel)
                     joined_s = time.monotonic()
-                await asyncio.wait_for(layer.receive(self._channel), _REJOIN_S)
+                async with asyncio.timeout(_REJOIN_S):
+                    await layer.receive(self._channel)
             except TimeoutError:
                 continue
             except RedisError:

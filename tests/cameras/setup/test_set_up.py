@@ -154,7 +154,7 @@ def test_a_suspected_fall_is_looked_at_first_and_a_failed_job_stops_nothing(dete
     failing = scheduler.submit(lambda: 1 / 0, Priority.SUSPECTED_FALL)
     jobs = [scheduler.submit(lambda p=p: order.append(p), p) for p in reversed(Priority)]
     scheduler.start(threads=1)
-    assert [job.result(10) for job in jobs] == [None] * 3
+    assert [job.result(10) for job in jobs] == [None] * len(Priority)
     assert (order, type(failing.exception())) == (list(Priority), ZeroDivisionError)
 
 
